@@ -1,0 +1,1 @@
+"""One question a file: cases in, a result out."""

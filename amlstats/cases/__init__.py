@@ -1,0 +1,1 @@
+"""Reading tables, folding labels, joining and counting."""

@@ -1,0 +1,1 @@
+"""Detectors: the rule baseline and the LLM judge. None of them is given a label."""

@@ -1,0 +1,29 @@
+"""The error that bad input raises, and the phrases that its messages share."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """The data or an option cannot be used. The message names the cause and the way out."""
+
+
+def plural(count: float, noun: str) -> str:
+    """``1 case``, ``1,200 cases``."""
+    return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
+
+
+def some(values: Iterable[object], limit: int = 5) -> str:
+    """The first few values, quoted, for a message."""
+    listed = [repr(value)[:80] for value in values]
+    return ", ".join(listed[:limit]) + (", ..." if len(listed) > limit else "")
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the known names nearest to a wrong one."""
+    folded = {real.casefold(): real for real in known}
+    wrong = name.casefold()
+    near = get_close_matches(wrong, folded, n=3) + [key for key in folded if wrong in key]
+    if near:
+        return f"Did you mean {' or '.join(repr(folded[key]) for key in list(dict.fromkeys(near))[:3])}?"
+    return f"Choose from {some(folded.values(), 20)}."

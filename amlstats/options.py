@@ -1,0 +1,214 @@
+"""Every option, declared once with its type and help, for the API, params files and command line.
+
+Each option also parses from text, which is how the command line delivers it.
+"""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from numbers import Integral
+from pathlib import Path
+from textwrap import fill
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from amlstats.errors import InputError, suggest
+
+MAX_RESAMPLES = 1_000_000
+MAX_GROUPS = 20_000
+MAX_DETECTORS = 100
+EVERY_COLUMN = ""
+"""The key under which a per-column option keeps a value that was given for all columns."""
+
+
+def _many(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def _texts(value: Any) -> list[str]:
+    return [str(item) for item in _many(value)]
+
+
+def _pairs(value: Any) -> dict[str, Any]:
+    """A mapping, a lone value, or any number of ``KEY=VALUE`` texts."""
+    if hasattr(value, "items"):
+        return {str(key): item for key, item in value.items()}
+    parts = [str(item).rpartition("=") for item in _many(value)]
+    pairs = {key: item for key, _, item in parts}
+    if len(pairs) < len(parts):
+        raise ValueError("takes one value for each name, as NAME=VALUE")
+    return pairs
+
+
+def _whole(least: int, most: int | None = None) -> BeforeValidator:
+    def check(value: Any) -> int:
+        number = int(value) if isinstance(value, str) and value.strip().isdecimal() else value
+        if isinstance(number, bool) or not isinstance(number, Integral) or int(number) < least:
+            raise ValueError(f"must be a {'positive' if least else 'non-negative'} integer")
+        if most is not None and int(number) > most:
+            raise ValueError(f"must be a positive integer of at most {most:,}")
+        return int(number)
+
+    return BeforeValidator(check)
+
+
+def _share(value: Any) -> Any:
+    return float(value[:-1]) / 100 if isinstance(value, str) and value.endswith("%") else value
+
+
+Text = Annotated[str, BeforeValidator(str)]
+Texts = Annotated[tuple[str, ...], BeforeValidator(_texts)]
+Count = Annotated[int, _whole(1)]
+Share = Annotated[float, Field(gt=0, lt=1), BeforeValidator(_share)]
+Number = Annotated[float, Field(allow_inf_nan=False)]
+Method = Literal["auto", "percentile", "bca", "wilson", "exact"]
+
+
+def option(default: Any, help: str, **limits: Any) -> Any:
+    """Declare an option."""
+    return Field(default, description=help, **limits)
+
+
+class Options(BaseModel):
+    """A validated set of options. ``None`` stands for "not given"."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    @classmethod
+    def parse(cls, given: Mapping[str, Any]) -> Self:
+        """Validate the options, or raise an `InputError` that names each wrong one."""
+        for name in given.keys() - cls.model_fields.keys():
+            raise InputError(f"Unknown option {name!r}. {suggest(str(name), cls.model_fields)}")
+        try:
+            return cls.model_validate({name: value for name, value in given.items() if value is not None})
+        except ValidationError as error:
+            raise InputError(" ".join(map(_complaint, error.errors()))) from None
+
+    def given(self, *kinds: type["Options"]) -> dict[str, Any]:
+        """The options that were set, as keywords; only those of ``kinds``, if any are named."""
+        names = {name for kind in kinds or [type(self)] for name in kind.model_fields}
+        return {name: value for name, value in self if name in names & self.model_fields_set}
+
+
+def _complaint(error: Mapping[str, Any]) -> str:
+    if error["type"] == "missing":
+        return f"{error['loc'][0]} is required."
+    rule = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    return f"{error['loc'][0]} {rule}; got {error['input']!r}."
+
+
+class LoadOptions(Options):
+    """Which columns hold what, and how the cases were sampled."""
+
+    label: Text | None = option(None, "Column of gold labels; 'label' by default.")
+    predicted: Texts = option((), "Columns of verdicts, one for each detector; 'predicted' by default.")
+    score: Texts = option((), "Columns of scores, higher for more suspicious; in the order of predicted.")
+    threshold: Annotated[dict[str, Number], BeforeValidator(_pairs)] = option(
+        {}, "Alert on scores at or above this: one number, or DETECTOR=NUMBER for each."
+    )
+    id: Text | None = option(None, "Column that names each case; 'id' by default when files are joined.")
+    subset: bool = option(False, "Let gold cases be missing from verdict files; they are counted.")
+    dataset: Literal["amlworld", "elliptic", "paysim", "golden"] | None = option(
+        None, "The known dataset that the first file holds; 'golden' needs no file."
+    )
+    patterns: Path | None = option(None, "AMLworld's patterns file, if it is not beside the transactions.")
+    encoding: str | None = option(None, "Text encoding of the files; detected by default.")
+    sheet: Text | None = option(None, "The sheet to read, where a workbook has several with data.")
+    normal_label: Annotated[dict[str, Text], BeforeValidator(_pairs)] = option(
+        {}, "A further value that means normal: one value, or COLUMN=VALUE for each."
+    )
+    positive_labels: Texts = option((), "Further values that mean suspicious; 'rest' for all but normal.")
+    unlabelled: Literal["drop", "reweight"] | None = option(
+        None, "Leave out cases with no gold label, or let the labelled ones of their stratum stand for them."
+    )
+    unanswered: Literal["alert", "normal", "drop"] | None = option(
+        None, "What a blank or failed verdict counts as."
+    )
+    cluster: Text | None = option(None, "Column that ties dependent cases together, such as the customer.")
+    strata: Texts = option((), "Columns within whose values the cases were sampled.")
+    weight: Text | None = option(None, "Column that says how many cases each sampled one stands for.")
+    population: Annotated[dict[str, Annotated[Number, Field(gt=0)]], BeforeValidator(_pairs)] = option(
+        {}, "True size of each stratum, as STRATUM=SIZE, in place of weights."
+    )
+
+
+class MetricOptions(Options):
+    """What to measure."""
+
+    metrics: Texts = option((), "Metrics to report; recall, precision and fpr by default.")
+    by: Text | None = option(None, "Also report each value of this column; COLUMN:month for a date's month.")
+    prevalence: Share | None = option(None, "Restate the metrics at this share of suspicious cases.")
+    zero_division: Annotated[float, Field(ge=0, le=1)] | None = option(
+        None, "Report this for an undefined metric, in place of NaN."
+    )
+    at_fpr: Share | None = option(None, "With scores, report the recall at this false positive rate.")
+    budget: Count | None = option(None, "With scores, report the recall within this many alerts.")
+
+
+class SeedOption(Options):
+    """The seed of every draw."""
+
+    seed: Annotated[int, _whole(0)] = option(0, "Seed of every random draw.")
+
+
+class ConfidenceOption(Options):
+    """The level of every interval."""
+
+    confidence: Share = option(0.95, "Confidence level.")
+
+
+class IntervalOptions(ConfidenceOption, SeedOption):
+    """How intervals are made."""
+
+    bootstrap: Annotated[int, _whole(1, MAX_RESAMPLES)] = option(2000, "Number of resamples.")
+    method: Method = option("auto", "Interval method; 'auto' is the one that keeps its coverage.")
+
+
+class GateOptions(Options):
+    """Requirements that are stated beforehand and judged by the interval."""
+
+    require: Texts = option((), "A requirement, such as 'fpr <= 2%' or 'new.recall - old.recall >= -3%'.")
+
+
+class EvalOptions(GateOptions, IntervalOptions, MetricOptions, LoadOptions):
+    """All that a question about detectors takes."""
+
+
+class SampleOptions(SeedOption):
+    """How many cases to draw."""
+
+    size: Count = option(300, "Number of cases to draw.")
+
+
+class PlanOptions(ConfidenceOption):
+    """What a review of non-alerts has to show."""
+
+    tolerance: Share = option(0.05, "The share of suspicious cases among non-alerts to rule out.")
+    findings: Annotated[int, _whole(0, 100_000)] = option(0, "Suspicious cases that the review may find.")
+
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def takes(*kinds: type[Options]) -> Callable[[F], F]:
+    """Spell out a function's ``**options`` in its signature and docstring, for help and completion."""
+
+    def describe(function: F) -> F:
+        fields = {name: field for kind in kinds for name, field in kind.model_fields.items()}
+        signature = inspect.signature(function)
+        own = [p for p in signature.parameters.values() if p.kind is not p.VAR_KEYWORD]
+        keywords = [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=field.default)
+            for name, field in fields.items()
+            if name not in signature.parameters
+        ]
+        function.__signature__ = signature.replace(parameters=own + keywords)  # type: ignore[attr-defined]
+        entries = [
+            f"{name}\n" + fill(field.description or "", initial_indent="    ", subsequent_indent="    ")
+            for name, field in fields.items()
+        ]
+        heading = [inspect.getdoc(function) or "", "", "Other Parameters", "-" * 16]
+        function.__doc__ = "\n".join(heading + entries)
+        return function
+
+    return describe

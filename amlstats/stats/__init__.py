@@ -1,0 +1,1 @@
+"""Tallies, metrics, resampling, intervals and power. Arrays in, arrays out."""
