@@ -1,0 +1,107 @@
+"""One report to be made: a notebook and its parameters, checked before any kernel starts."""
+
+import ast
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import nbformat
+
+from amlstats.errors import InputError, suggest
+from amlstats.workbook.folder import check_destination
+from amlstats.workbook.locate import find_notebook, reference
+from amlstats.workbook.params import check_reading, like_default, read_params, validate
+from amlstats.workbook.study import Params
+
+
+@dataclass(frozen=True)
+class Notebook:
+    """A notebook as it is saved, with the defaults that its parameters cell declares."""
+
+    path: Path
+    node: nbformat.NotebookNode
+    declared: dict[str, Any]
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        """Read a notebook, or raise an `InputError`."""
+        try:
+            node = nbformat.read(path, as_version=4)
+            cells = [cell.source for cell in node.cells if "parameters" in cell.metadata.get("tags", [])]
+            return cls(path, node, _assignments(cells[0]) if cells else {})
+        except SyntaxError as error:
+            raise InputError(f"The parameters cell of {str(path)!r} is not valid Python: {error}.") from None
+        except (OSError, ValueError, AttributeError, nbformat.ValidationError) as error:
+            raise InputError(f"{str(path)!r} cannot be read as a notebook: {error}") from None
+
+    @property
+    def accepted(self) -> set[str]:
+        """The names it takes: what it declares and, if that includes ``data``, every option."""
+        return {"notebook", *self.declared, *(Params.model_fields if "data" in self.declared else ())}
+
+
+def _assignments(source: str) -> dict[str, Any]:
+    # papermill's own inspection skips any line with two equals signs, such as require = ["fpr <= 2%"].
+    declared: dict[str, Any] = {}
+    for statement in ast.parse(re.sub(r"(?m)^[%!].*", "", source)).body:
+        match statement:
+            case (
+                ast.Assign(targets=[ast.Name(id=name)], value=value)
+                | ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value)
+            ):
+                declared[name] = None
+                with suppress(ValueError, TypeError):
+                    declared[name] = ast.literal_eval(value)
+    return declared
+
+
+@dataclass(frozen=True)
+class Job:
+    """A notebook, validated parameters, and the folder of the report."""
+
+    notebook: Notebook
+    parameters: dict[str, Any]
+    folder: Path
+
+    @classmethod
+    def checked(cls, notebook: Notebook, parameters: Mapping[str, Any], folder: Path) -> Self:
+        """The job, or an `InputError` that names a wrong parameter."""
+        for name in parameters:
+            if name not in notebook.accepted:
+                hint = suggest(name, sorted(notebook.accepted))
+                raise InputError(f"The notebook {notebook.path.stem} has no parameter {name!r}. {hint}")
+        check_destination(folder)
+        return cls(notebook, validate(parameters), folder)
+
+    @property
+    def origin(self) -> dict[str, Any]:
+        """What result.json needs for the run to be repeated."""
+        return {"notebook": reference(self.notebook.path), "parameters": self.parameters}
+
+
+def read_job(params: Path, overrides: Mapping[str, str | list[str]]) -> tuple[Notebook, dict[str, Any]]:
+    """A params file's notebook and its parameters, with those overrides that the notebook accepts."""
+    values, typed = read_params(params)
+    values.pop("notebook", None)
+    name = overrides.get("notebook") or typed.get("notebook") or params.stem
+    notebook = Notebook.read(find_notebook(str(name), params))
+    for key, value in values.items():
+        if key not in overrides:
+            check_reading(key, value, typed.get(key), notebook.declared.get(key))
+    for key, text in overrides.items():
+        if key in notebook.accepted - {"notebook"}:
+            own = key not in Params.model_fields
+            values[key] = like_default(key, text, notebook.declared[key]) if own else text
+    return notebook, values
+
+
+def check_overrides(overrides: Mapping[str, Any], notebooks: Sequence[Notebook]) -> None:
+    """Raise an `InputError` for an override that is invalid, or that none of the notebooks accepts."""
+    accepted = sorted({name for notebook in notebooks for name in notebook.accepted})
+    for name in overrides:
+        if notebooks and name not in accepted:
+            raise InputError(f"No notebook of this run has a parameter {name!r}. {suggest(name, accepted)}")
+    Params.parse({name: overrides[name] for name in overrides if name in Params.model_fields}).check_files()

@@ -1,0 +1,102 @@
+"""Execute a notebook through papermill, in the interpreter that runs amlstats."""
+
+import json
+import logging
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, TypeVar
+
+import papermill
+from jupyter_client.kernelspec import KernelSpec
+from jupyter_client.manager import AsyncKernelManager
+from nbformat import NotebookNode
+
+from amlstats.errors import InputError
+from amlstats.workbook.errors import RunError
+from amlstats.workbook.study import RESULT_VARIABLE
+
+T = TypeVar("T")
+R = TypeVar("R")
+KERNEL_ENVIRONMENT = {"TQDM_DISABLE": "1", "MPLBACKEND": "module://matplotlib_inline.backend_inline"}
+"""No progress bars among the outputs, and pictures even where the caller has set another backend."""
+LONGEST_SOCKET_FOLDER = 90
+"""In bytes. A socket's whole path is limited to about 100."""
+
+# papermill warns of options that the parameters cell does not list, and logs the failures that it raises.
+logging.getLogger("papermill").addHandler(logging.NullHandler())
+
+
+def _manager(scratch: Path) -> type[AsyncKernelManager]:
+    spec = KernelSpec(
+        argv=[sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}", "--log-level=ERROR"],
+        language="python",
+        env=KERNEL_ENVIRONMENT | {RESULT_VARIABLE: str(scratch / "result.json")},
+    )
+    private = os.name == "posix" and len(bytes(scratch)) <= LONGEST_SOCKET_FOLDER
+    address = {"transport": "ipc", "ip": str(scratch / "kernel")} if private else {}
+
+    class Manager(AsyncKernelManager):
+        def __init__(self, **settings: Any) -> None:
+            super().__init__(**settings, **address)
+
+        @property
+        def kernel_spec(self) -> KernelSpec:
+            return spec
+
+    return Manager
+
+
+def execute(
+    notebook: NotebookNode,
+    parameters: dict[str, Any],
+    *,
+    cwd: Path | None = None,
+    on_cell: Callable[[], object] = lambda: None,
+) -> tuple[NotebookNode, dict[str, Any]]:
+    """The executed copy of a notebook, and what it recorded.
+
+    Raises the notebook's `InputError`, and a `RunError` for any other early end.
+    """
+    with TemporaryDirectory(prefix="amlstats-") as scratch:
+        try:
+            executed = papermill.execute_notebook(
+                notebook,
+                None,
+                parameters,
+                kernel_name="python3",
+                language="python",
+                progress_bar=False,
+                kernel_manager_class=_manager(Path(scratch)),
+                resources={"metadata": {"path": cwd and str(cwd)}},
+                coalesce_streams=True,
+                on_cell_start=lambda **_: on_cell(),
+            )
+        except papermill.PapermillExecutionError as error:
+            if error.ename == InputError.__name__:
+                raise InputError(error.evalue) from None
+            trace = re.sub(r"\x1b\[[\d;]*m", "", "\n".join(error.traceback))
+            raise RunError(f"Cell {error.exec_count} raised {error.ename}: {error.evalue}\n{trace}") from None
+        except RuntimeError as error:
+            raise RunError(f"The kernel stopped before the end of the notebook: {error}.") from None
+        if executed.metadata.papermill.exception:
+            raise RunError("A cell called sys.exit, so the rest of the notebook did not run.")
+        recorded = Path(scratch, "result.json")
+        text = recorded.read_text(encoding="utf-8") if recorded.exists() else "{}"
+    executed.metadata.kernelspec = {"display_name": "Python 3", "language": "python", "name": "python3"}
+    return executed, json.loads(text, parse_constant=lambda _: None)
+
+
+def side_by_side(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
+    """Do the work on each item, one for each core at a time, and yield the outcomes as they come.
+
+    Threads suffice, since kernels are processes. These are daemons, so Ctrl-C does not wait for them,
+    and a kernel ends when its parent does.
+    """
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with ThreadPool(max(1, min(cores, len(items)))) as pool:
+        yield from pool.imap_unordered(work, items)

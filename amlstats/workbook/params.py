@@ -1,0 +1,95 @@
+"""Parameters as they arrive, in a params file or as text, and their conversion to the right types."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import to_jsonable_python
+
+from amlstats.errors import InputError
+from amlstats.workbook.study import Params
+
+
+class _AsTyped(yaml.BaseLoader):
+    """Reads every value as the text that was typed, and refuses a repeated key."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        keys = [key.value for key, _ in node.value]
+        for index, (key, _) in enumerate(node.value):
+            if key.value in keys[:index]:
+                raise InputError(f"The key {key.value!r} is repeated on line {key.start_mark.line + 1}.")
+        return super().construct_mapping(node, deep)
+
+
+def read_params(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A params file's values as YAML reads them, and as they were typed."""
+    try:
+        content = path.read_bytes()
+        typed, values = yaml.load(content, _AsTyped), yaml.safe_load(content)
+    except OSError as error:
+        raise InputError(f"The params file {str(path)!r} cannot be read: {error.strerror}.") from None
+    except (yaml.YAMLError, ValueError) as error:
+        cause = " ".join(str(error).replace('in "<byte string>", ', "at ").split())
+        raise InputError(f"{str(path)!r} is not a valid params file. {cause}") from None
+    if values is None:
+        return {}, {}
+    if not isinstance(values, dict):
+        raise InputError(f"{str(path)!r} is not a params file, which holds lines of the form 'key: value'.")
+    return {str(key): value for key, value in values.items()}, typed
+
+
+def check_reading(name: str, value: Any, typed: Any, default: Any) -> None:
+    """Refuse a value that YAML turned into another, as it turns ``no`` into False and ``007`` into 7.
+
+    Reading it as typed would be easy, but the same file would then mean something else to papermill.
+    """
+    if value is None or typed is None or value == typed:
+        return
+    if name in Params.model_fields:
+        try:
+            meant = Params.parse({name: typed})
+        except InputError:
+            return
+        changed = meant != Params.parse({name: value})
+    else:
+        changed = isinstance(default, str) and not isinstance(value, list | dict) and str(value) != typed
+    if changed:
+        raise InputError(f"YAML reads {name}: {typed!r} as {value!r}. Put the text in quotes.")
+
+
+def gather(overrides: Iterable[tuple[str, str]]) -> dict[str, str | list[str]]:
+    """``-p KEY VALUE`` pairs as a mapping, in which a repeated key has a list."""
+    texts: dict[str, list[str]] = {}
+    for key, text in overrides:
+        texts.setdefault(key, []).append(text)
+    return {key: values if len(values) > 1 else values[0] for key, values in texts.items()}
+
+
+def like_default(name: str, text: str | list[str], default: Any) -> Any:
+    """Text for a notebook's own parameter, as the type of its default."""
+    if isinstance(default, list | tuple):
+        items = text if isinstance(text, list) else [text]
+        return [like_default(name, item, default[0] if default else None) for item in items]
+    if not isinstance(default, bool | int | float):
+        return text
+    try:
+        return TypeAdapter(bool if isinstance(default, bool) else int | float).validate_python(text)
+    except ValidationError:
+        kind = "true or false" if isinstance(default, bool) else "a number"
+        raise InputError(f"{name} must be {kind}; got {text!r}.") from None
+
+
+def validate(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Check the options among these parameters, and return all as plain values for papermill and JSON.
+
+    A number, flag or text takes its option's type. Lists and mappings keep the form they were given in.
+    """
+    options = Params.parse({name: value for name, value in given.items() if name in Params.model_fields})
+    options.check()
+    single = {name: value for name, value in options.given().items() if isinstance(value, str | int | float)}
+    for name in single:
+        if isinstance(given[name], list | dict):
+            raise InputError(f"{name} takes one value; got {given[name]!r}.")
+    return dict(to_jsonable_python({**given, **single}))

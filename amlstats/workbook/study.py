@@ -1,0 +1,95 @@
+"""A notebook's side of a run: its parameters come in, its result goes out."""
+
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import BeforeValidator
+
+from amlstats.errors import InputError
+from amlstats.options import EvalOptions, LoadOptions, Options, PlanOptions, SampleOptions, option
+
+if TYPE_CHECKING:
+    from amlstats.cases.cases import Cases
+
+RESULT_VARIABLE = "AMLSTATS_RESULT"
+"""The environment variable in which the runner names the file that `record` writes."""
+
+
+def _paths(value: Any) -> Any:
+    if isinstance(value, list | tuple) and value:
+        return [_paths(item) for item in value]
+    if not isinstance(value, str | os.PathLike) or not str(value).strip():
+        raise ValueError("must be a path or a list of paths")
+    return Path(os.path.expanduser(value))  # noqa: PTH111 (Path.expanduser raises on a name like ~$a.xlsx)
+
+
+class Params(EvalOptions, SampleOptions, PlanOptions):
+    """All that a notebook about data takes."""
+
+    data: Annotated[Path | list[Path], BeforeValidator(_paths)] | None = option(
+        None, "The file of cases, or several to join; the golden set by default."
+    )
+
+    def check_files(self) -> None:
+        """Raise an `InputError` if a file is missing, so that demo data never stands in for it."""
+        for path in [*(self.data if isinstance(self.data, list) else [self.data]), self.patterns]:
+            if path is not None and not os.path.exists(path):  # noqa: PTH110 (never raises)
+                where = "" if path.is_absolute() else f" in {Path.cwd()}"
+                raise InputError(f"The file {str(path)!r} does not exist{where}.")
+
+    def check(self) -> None:
+        """Raise an `InputError` for whatever can be found wrong without reading the data."""
+        from amlstats.analysis.request import check_request
+
+        self.check_files()
+        check_request(self)
+
+
+class Study:
+    """The parameters of a notebook, validated. Write ``Study(globals())`` right after the parameters cell.
+
+    Attributes
+    ----------
+    options : Params
+        Every option, with its default where the notebook sets none.
+    data : Path, list of Path, or None
+        The user's files; None stands for the golden set.
+    """
+
+    def __init__(self, namespace: Mapping[str, Any]) -> None:
+        self.options = Params.parse({key: namespace[key] for key in Params.model_fields if key in namespace})
+        self.options.check()
+        self.data = self.options.data
+
+    def keywords(self, *kinds: type[Options]) -> dict[str, Any]:
+        """The options of these kinds that were given, as keywords for a function that takes them."""
+        return self.options.given(*kinds)
+
+    def load(self, **demo: Any) -> "Cases":
+        """The user's cases; with no data, the golden set, with ``demo`` as the defaults of its options."""
+        from amlstats.load import load_cases
+
+        defaults = {"dataset": "golden", **demo} if self.data is None else {}
+        options = defaults | self.keywords(LoadOptions)
+        if self.data is None and options["dataset"] != "golden":
+            raise InputError(f"The dataset {options['dataset']!r} needs its file: give the path as data.")
+        return load_cases(self.data, **options)
+
+
+def record(result: Any, **others: Any) -> None:
+    """Make ``result.to_dict()`` the report's result.json, with each of ``others`` under its key.
+
+    Outside a report, as in JupyterLab, nothing happens.
+    """
+    if target := os.environ.get(RESULT_VARIABLE):
+        Path(target).write_text(json.dumps(result.to_dict() | others, default=_plain), encoding="utf-8")
+
+
+def _plain(value: Any) -> Any:
+    for method in ("to_dict", "tolist", "isoformat", "__fspath__"):
+        if hasattr(value, method):
+            return getattr(value, method)()
+    raise TypeError(f"A {type(value).__name__} cannot be recorded as JSON.")
