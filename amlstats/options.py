@@ -187,6 +187,35 @@ class PlanOptions(ConfidenceOption):
     findings: Annotated[int, _whole(0, 100_000)] = option(0, "Suspicious cases that the review may find.")
 
 
+class JudgeOptions(Options):
+    """Which model judges the cases, and what it sees of them."""
+
+    base_url: Text = option(..., "Address of an OpenAI-compatible API, such as http://127.0.0.1:8000/v1.")
+    model: Text = option(..., "Name of the model, as the server knows it.")
+    api_key_env: Text | None = option(
+        None, "Environment variable that holds the key; OPENAI_API_KEY by default, if it is set."
+    )
+    prompt: Text | None = option(None, "A prompt template that contains {case}, or the file that holds one.")
+    columns: Texts = option((), "Columns that the judge may see; a sample's case_text by default.")
+    id: Text = option("id", "Column that names each case.")
+    label: Text | None = option(
+        None, "Column of gold labels, which the judge never sees; 'label' by default."
+    )
+    concurrency: Annotated[int, _whole(1, 512)] = option(8, "Number of requests under way at once.")
+    timeout: Annotated[Number, Field(gt=0, le=86_400)] = option(300.0, "Seconds to wait for a silent server.")
+    retries: Annotated[int, _whole(0)] = option(4, "Further tries after a rate limit, time-out or outage.")
+    retry_unanswered: bool = option(False, "Ask again where the reply held no verdict.")
+    max_tokens: Count | None = option(
+        None, "Longest reply, thinking included; the server's limit by default."
+    )
+    temperature: Annotated[Number, Field(ge=0)] | None = option(
+        None, "Sampling temperature; the server's by default."
+    )
+    extra_body: Any = option(None, "Further request fields, as a JSON object.")
+    encoding: str | None = option(None, "Text encoding of the file; detected by default.")
+    sheet: Text | None = option(None, "The sheet to read, where a workbook has several with data.")
+
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 
