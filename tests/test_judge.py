@@ -183,6 +183,7 @@ class TestFailures:
             (failure(429, "insufficient_quota"), "credit"),
             (failure(404), "model 'm'"),
             (failure(400, "Model Not Exist"), "model 'm'"),
+            (failure(400, "Server is pinned to 'other'; requested 'm'."), "model 'm'"),
         ],
     )
     def test_a_wrong_setup_stops_at_once(self, run, server, out, fault, advice):

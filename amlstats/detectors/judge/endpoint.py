@@ -18,7 +18,7 @@ MAX_ERROR_CHARS = 400
 _OWN_FIELDS = {"model", "messages", "stream", "n"}
 _WRONG_SETUP = re.compile(
     r"(?i)model.{0,100}not (exist|found)|(invalid|unknown) model|not a valid model|api.key"
-    r"|unsupported (parameter|value)"
+    r"|server is pinned to|unsupported (parameter|value)"
 )
 """How servers word a wrong model, key or setting when they give it a plain status 400."""
 
