@@ -9,6 +9,7 @@ from bs4 import BeautifulSoup
 from workbook_support import RECORD, result_of, snapshot, write_notebook, write_study
 
 from amlstats.errors import InputError
+from amlstats.view import PLACEHOLDER_WARNING
 from amlstats.workbook import RunError, refresh
 from amlstats.workbook.folder import publish
 from amlstats.workbook.run import report, run
@@ -31,6 +32,7 @@ def test_a_report_is_three_files_from_the_callers_interpreter_and_folder(capfd, 
     write_study(
         "study",
         "import os, sys\nprint(sys.executable, os.environ['TQDM_DISABLE'], repr(label), open(data).read())",
+        "os.system('echo from a subprocess')",
         "import matplotlib.pyplot as plt\nplt.plot([1, 2])\nplt.show()",
         declares="data = None",
         params="data: cases.csv",
@@ -46,7 +48,7 @@ def test_a_report_is_three_files_from_the_callers_interpreter_and_folder(capfd, 
     assert "import" not in page.main.text
     assert len(page.select("img[src^='data:image/png']")) == 1
     assert not page.select(".banner")
-    assert capfd.readouterr().err == ""
+    assert capfd.readouterr() == (f"Wrote {OUT / 'study/report.html'}\nIndex: {OUT / 'index.html'}\n", "")
 
     Path("again.yaml").write_text(page.footer.pre.text)
     assert run([Path("again.yaml")], [], OUT) == 0
@@ -110,6 +112,14 @@ def test_a_requirement_sets_the_status_and_the_report_is_written(verdict, status
     assert "Placeholder" in page.select_one(".banner").text
     assert "abc123" in page.footer.text
     assert "seed 0" in page.footer.text
+
+
+def test_a_page_on_the_golden_set_says_placeholder_once():
+    code = "import amlstats as aml\nfrom amlstats.workbook import Study, record\nstudy = Study(globals())"
+    shown = "result = aml.binary_eval_with_ci(study.load())\nrecord(result)\ndisplay(result, result)"
+    write_study("study", code, shown, declares="data = None")
+    assert report("study", {}, OUT / "study")["provenance"]["placeholder"]
+    assert soup("reports/study/report.html").text.count(PLACEHOLDER_WARNING) == 1
 
 
 def test_a_requirement_that_nothing_judged_is_not_a_pass(capsys):

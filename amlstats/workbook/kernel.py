@@ -42,11 +42,16 @@ def _manager(scratch: Path) -> type[AsyncKernelManager]:
 
     class Manager(AsyncKernelManager):
         def __init__(self, **settings: Any) -> None:
-            super().__init__(**settings, **address)
+            super().__init__(**settings, **address, connection_file=str(scratch / "kernel.json"))
 
         @property
         def kernel_spec(self) -> KernelSpec:
             return spec
+
+        async def start_kernel(self, **settings: Any) -> None:  # type: ignore[override]
+            # A kernel's own log, and its echo of subprocesses, would spoil `amlstats eval --json`.
+            with (scratch / "log").open("wb") as log:
+                await super().start_kernel(**settings, stdout=log, stderr=log)
 
     return Manager
 
@@ -82,7 +87,8 @@ def execute(
             trace = re.sub(r"\x1b\[[\d;]*m", "", "\n".join(error.traceback))
             raise RunError(f"Cell {error.exec_count} raised {error.ename}: {error.evalue}\n{trace}") from None
         except RuntimeError as error:
-            raise RunError(f"The kernel stopped before the end of the notebook: {error}.") from None
+            log = Path(scratch, "log").read_text(encoding="utf-8", errors="replace")[-2000:]
+            raise RunError(f"The kernel stopped before the end: {error}.\n{log}".strip()) from None
         if executed.metadata.papermill.exception:
             raise RunError("A cell called sys.exit, so the rest of the notebook did not run.")
         recorded = Path(scratch, "result.json")

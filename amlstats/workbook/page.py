@@ -14,6 +14,7 @@ from jinja2 import Environment, PackageLoader
 from nbconvert import HTMLExporter
 from nbformat import NotebookNode
 
+from amlstats.view import PLACEHOLDER_WARNING
 from amlstats.workbook.folder import GENERATOR, PAGE
 
 TEMPLATES = Environment(loader=PackageLoader(__package__), autoescape=True, trim_blocks=True)
@@ -67,11 +68,16 @@ def title_of(body: BeautifulSoup) -> str | None:
 def render(name: str, body: BeautifulSoup, result: Mapping[str, Any]) -> str:
     """The page: the content, between a placeholder banner and what is needed to rerun it."""
     params = {"notebook": result["notebook"], **result["parameters"]}
+    provenance = result.get("provenance") or {}
+    for warning in body.select(".amlstats-warning"):
+        if provenance.get("placeholder") and warning.get_text() == PLACEHOLDER_WARNING:
+            warning.extract()  # the banner says it once for the whole page
     return TEMPLATES.get_template("report.html").render(
         name=name,
         title=result["title"],
         body=str(body),
-        provenance=result.get("provenance") or {},
+        provenance=provenance,
+        banner=PLACEHOLDER_WARNING,
         settings=result.get("settings") or {},
         params=yaml.safe_dump(params, sort_keys=False, allow_unicode=True),
     )
