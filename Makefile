@@ -11,7 +11,7 @@ reports: .venv/.installed
 	$(BIN)/amlstats run
 
 lab: .venv/.installed
-	$(BIN)/jupyter lab notebooks/overview.ipynb --ServerApp.root_dir=.
+	$(BIN)/jupyter lab notebooks/overview.ipynb --ServerApp.root_dir=. --allow-root
 
 notebooks: .venv/.installed
 	$(BIN)/python -m amlstats.workbook.refresh notebooks/*.ipynb
