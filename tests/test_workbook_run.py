@@ -52,7 +52,7 @@ def test_a_report_is_three_files_from_the_callers_interpreter_and_folder(capfd, 
 
     Path("again.yaml").write_text(page.footer.pre.text)
     assert run([Path("again.yaml")], [], OUT) == 0
-    assert result_of("again") == result_of("study")
+    assert expected.items() <= result_of("again").items()
 
 
 def test_a_failure_keeps_the_earlier_report_and_the_index_says_so(capsys):
@@ -100,14 +100,18 @@ def test_a_requirement_sets_the_status_and_the_report_is_written(verdict, status
     result = {
         "summary": ["The answer.", "The details."],
         "requirements": [{"requirement": "fpr <= 2%", "detector": "llm", "verdict": verdict}],
-        "provenance": {"placeholder": True, "inputs": [{"name": "a.csv", "sha256": "abc123"}]},
+        "provenance": {
+            "placeholder": True,
+            "created": "May",
+            "inputs": [{"name": "a.csv", "sha256": "abc123"}],
+        },
         "settings": {"seed": 0},
     }
     write_study("study", RECORD.format(result), declares="data = None", params="require: fpr <= 2%")
     assert run([], [], OUT) == status
     assert f"{verdict}: fpr <= 2% (llm)" in capsys.readouterr().out
     entry = " ".join(soup("reports/index.html").section.text.split())
-    assert entry == f"A title study placeholder data The answer. {verdict} fpr <= 2% for llm"
+    assert entry == f"A title study · May placeholder data The answer. {verdict} fpr <= 2% for llm"
     page = soup("reports/study/report.html")
     assert "Placeholder" in page.select_one(".banner").text
     assert "abc123" in page.footer.text

@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -161,7 +162,9 @@ def _write(job: Job, executed: Executed, siblings: Container[str]) -> dict[str, 
     name = job.folder.resolve().name
     body = page.content(notebook, job.notebook.path.parent, siblings)
     about = {"title": page.title_of(body) or name, "generator": GENERATOR}
-    result = {"format": 1} | recorded | job.origin | about
+    result: dict[str, Any] = {"format": 1} | recorded | job.origin | about
+    created = datetime.now(UTC).isoformat(timespec="seconds")
+    result["provenance"] = {"created": created} | result.get("provenance", {})
     files = {
         notebook_name(job.folder): nbformat.writes(notebook) + "\n",
         PAGE: page.render(name, body, result),
