@@ -1,0 +1,113 @@
+"""Cutting an interval, or a p-value, from counts or from replicates."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import bdtr, betaincinv, ndtr, ndtri
+
+from amlstats.errors import InputError
+from amlstats.stats.arrays import Floats
+from amlstats.stats.resample import Guarded
+
+Interval = tuple[float, float]
+
+
+def percentile(values: ArrayLike, p: float) -> float:
+    """The ``p``-th percentile (0 to 100) by linear interpolation; NaN if there are no values."""
+    if not 0 <= p <= 100:
+        raise InputError(f"p must be between 0 and 100; got {p!r}.")
+    ordered = np.sort(np.asarray(values, dtype=float), axis=None)
+    if not len(ordered) or math.isnan(ordered[-1]):
+        return math.nan
+    # The notes' own order of operations, which NumPy's differs from in the last digit.
+    position = p / 100 * (len(ordered) - 1)
+    low, high = ordered[math.floor(position)], ordered[math.ceil(position)]
+    share = position - math.floor(position)
+    return float(low if low == high else low * (1 - share) + high * share)
+
+
+def exact(hits: float, cases: float, confidence: float) -> Interval:
+    """Clopper and Pearson (1934)."""
+    tail = (1 - confidence) / 2
+    low = betaincinv(hits, cases - hits + 1, tail) if hits > 0 else 0.0
+    high = betaincinv(hits + 1, cases - hits, 1 - tail) if hits < cases else 1.0
+    return float(low), float(high)
+
+
+def wilson(hits: float, cases: float, confidence: float) -> Interval:
+    """Wilson (1927), with no continuity correction."""
+    z = float(ndtri((1 + confidence) / 2))
+    centre, half = hits + z * z / 2, z * math.sqrt(hits * (cases - hits) / cases + z * z / 4)
+    low, high = (centre - half) / (cases + z * z), (centre + half) / (cases + z * z)
+    return low if hits > 0 else 0.0, high if hits < cases else 1.0
+
+
+def percentile_interval(replicates: Floats, confidence: float) -> Interval:
+    """Efron's percentile interval, over the replicates that are defined."""
+    defined, tail = replicates[~np.isnan(replicates)], round(50 * (1 - confidence), 10)
+    return percentile(defined, tail), percentile(defined, 100 - tail)
+
+
+def bca(replicates: Floats, estimate: float, acceleration: float, confidence: float) -> Interval | None:
+    """Efron (1987), with ties counted as half; ``None`` where the replicates cannot support it."""
+    defined = replicates[~np.isnan(replicates)]
+    if not len(defined) or np.ptp(defined) < 1e-12:
+        return None
+    bias = ndtri(((defined < estimate - 1e-13).mean() + (defined <= estimate + 1e-13).mean()) / 2)
+    z = bias + ndtri((1 + confidence) / 2) * np.array([-1, 1])
+    if not (math.isfinite(bias) and (acceleration * z < 1).all()):
+        return None
+    low, high = (percentile(defined, 100 * level) for level in ndtr(bias + z / (1 - acceleration * z)))
+    return (low, high) if low < high else None
+
+
+def guarded_interval(replicates: Guarded, confidence: float, bounds: Interval) -> Interval:
+    """The k-th replicate from each end, k being the largest rank whose expected tail is small enough.
+
+    With too few resamples for any such rank, the interval is all that the statistic can be.
+    """
+    rank = math.floor((len(replicates.lower) + 1) * (1 - confidence) / 2 + 1e-9)
+    if rank < 1:
+        return bounds
+    low, high = (
+        np.partition(replicates.lower, rank - 1)[rank - 1],
+        np.partition(replicates.upper, -rank)[-rank],
+    )
+    return max(float(low), bounds[0]), min(float(high), bounds[1])
+
+
+def mcnemar(wins: ArrayLike, losses: ArrayLike) -> Floats:
+    """The exact two-sided p-value from the cases on which two detectors differ."""
+    differ = np.add(wins, losses).astype(np.int64)
+    p: Floats = np.minimum(1.0, 2 * bdtr(np.minimum(wins, losses), differ, 0.5))
+    return p
+
+
+def toward_zero(replicates: Guarded, delta: float) -> Floats:
+    """The replicates whose pseudo-case works against the difference, signed so that it is positive."""
+    return replicates.lower if delta > 0 else -replicates.upper
+
+
+def guarded_p_value(replicates: Guarded, delta: float) -> float:
+    """Twice the share of guarded replicates that cross zero.
+
+    If none does, their normal tail is used where it is smaller: the count alone could never pass Holm's
+    correction among many detectors. That tail is not trusted from under 100 replicates.
+    """
+    if delta == 0:
+        return 1.0
+    against = toward_zero(replicates, delta)
+    crossing = int((against <= 1e-13).sum())
+    p = min(1.0, 2 * (crossing + 1) / (len(against) + 1))
+    if crossing or len(against) < 100:
+        return p
+    return min(p, 2 * float(ndtr(-against.mean() / max(against.std(), 1e-300))))
+
+
+def holm(p_values: Floats) -> Floats:
+    """Holm (1979). A NaN stays NaN and is not counted."""
+    order = np.argsort(p_values)[: int((~np.isnan(p_values)).sum())]
+    adjusted = np.full(len(p_values), np.nan)
+    adjusted[order] = np.minimum(1, np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)))
+    return adjusted

@@ -1,0 +1,122 @@
+"""How many cases a question needs."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Callable
+
+import numpy as np
+from scipy.special import bdtr, gammaln, ndtri, xlog1py, xlogy
+
+from amlstats.errors import InputError
+from amlstats.stats.intervals import exact, mcnemar, toward_zero
+from amlstats.stats.resample import Guarded
+
+POWER = 0.8
+MOST_CASES = 2_000_000_000
+
+
+def smallest(enough: Callable[[int], bool], least: int = 1) -> int | None:
+    """The first number from ``least`` that is enough, or ``None`` if it is past `MOST_CASES`."""
+    low = high = least
+    while not enough(high):
+        if high >= MOST_CASES:
+            return None
+        low, high = high + 1, min(2 * high, MOST_CASES)
+    return low + bisect_left(range(low, high), True, key=enough)
+
+
+def _check_shares(**shares: float) -> None:
+    for name, share in shares.items():
+        if not 0 < share < 1:
+            raise InputError(f"{name} must be between 0 and 1; got {share!r}.")
+
+
+def required_n_for_delta(
+    delta: float, sd_diff: float, *, confidence: float = 0.95, power: float = POWER
+) -> int:
+    """Paired cases needed to detect a mean difference, by the normal formula of the source notes.
+
+    For verdicts the exact test needs more. A comparison's ``cases_needed`` allows for that.
+    """
+    _check_shares(confidence=confidence, power=power)
+    if not (math.isfinite(delta) and delta != 0 and 0 <= sd_diff < math.inf):
+        raise InputError(f"delta must be non-zero and sd_diff non-negative; got {delta!r} and {sd_diff!r}.")
+    return max(1, math.ceil(((ndtri((1 + confidence) / 2) + ndtri(power)) * sd_diff / delta) ** 2))
+
+
+def required_n_for_width(width: float, rate: float = 0.5, *, confidence: float = 0.95) -> int:
+    """Independent cases at which the exact interval of a rate is at most ``width`` from end to end.
+
+    They are the cases in the rate's denominator: suspicious ones for recall, normal ones for the FPR.
+    """
+    _check_shares(width=width, confidence=confidence)
+    if not 0 <= rate <= 1:
+        raise InputError(f"rate must be from 0 to 1; got {rate!r}.")
+    needed = smallest(lambda cases: float(np.ptp(exact(rate * cases, cases, confidence))) <= width)
+    if needed is None:
+        raise InputError(f"A width of {width} needs more than {MOST_CASES:,} cases.")
+    return needed
+
+
+def mcnemar_power(cases: int, win: float, loss: float, alpha: float) -> float:
+    """The chance that the exact test finds for the detector that wins more often."""
+    differ = min(win + loss, 1.0)
+    mean, spread = cases * differ, 6 * math.sqrt(cases * differ * (1 - differ)) + 3
+    k = np.unique(np.linspace(max(0, mean - spread), min(cases, mean + spread), 200).round().astype(np.int64))
+    log_chance = xlogy(k, differ) + xlog1py(cases - k, -differ) - gammaln(k + 1) - gammaln(cases - k + 1)
+    chance = np.exp(log_chance - log_chance.max())
+    # The normal limit is within one of the most losses that still reject; the test itself settles it.
+    most = np.clip(np.floor((k + ndtri(alpha / 2) * np.sqrt(k) - 1) / 2) - 1, -1, None)
+    while (further := (2 * (most + 1) < k) & (mcnemar(most + 1, k - most - 1) < alpha)).any():
+        most += further
+    rejects = np.where(most >= 0, bdtr(np.maximum(most, 0), k, min(win, loss) / (win + loss)), 0)
+    return float(chance @ rejects / chance.sum())
+
+
+def growth_for_mcnemar(wins: float, losses: float, cases: float, alpha: float) -> float | None:
+    """How many times the cases the exact test needs, at the observed shares of wins and losses."""
+    if wins == losses:
+        return None
+    needed = smallest(lambda n: mcnemar_power(n, wins / cases, losses / cases, alpha) >= POWER, round(cases))
+    return None if needed is None else needed / cases
+
+
+def noise_and_pull(replicates: Guarded, delta: float) -> tuple[float, float]:
+    """A difference's standard error, and how far the pseudo-case draws it toward zero."""
+    noise = float(np.std((replicates.lower + replicates.upper) / 2))
+    return noise, max(abs(delta) - float(toward_zero(replicates, delta).mean()), 0)
+
+
+def growth_for_guarded(noise: float, pull: float, delta: float, alpha: float) -> float | None:
+    """How many times the cases the guarded test needs, at the observed difference.
+
+    With r times the cases, the noise shrinks by the root of r and the pull by r. The pseudo-case is
+    exponential, so its tail is longer than a normal one. A margin of 5% allows for both being estimates.
+    """
+    if delta == 0:
+        return None
+    noise, pull = 1.05 * noise, 1.05 * pull
+    z, tail = -float(ndtri(alpha / 2)), -math.log(alpha / 2) - 1
+
+    def enough(percent: int) -> bool:
+        now_noise, now_pull = noise / math.sqrt(percent / 100), pull / (percent / 100)
+        hurdle = now_pull + math.hypot(z * now_noise, tail * now_pull)
+        return bool(abs(delta) - hurdle >= ndtri(POWER) * now_noise)
+
+    needed = smallest(enough, 101)
+    return None if needed is None else needed / 100
+
+
+def normal_cases_for_precision(false: float, normal: float, odds: float, confidence: float) -> int | None:
+    """Normal cases, to two digits, that would pin precision to 20 points; ``None`` if these nearly do.
+
+    ``odds`` is the population's normal cases for each true alert. Only the FPR's noise is counted.
+    """
+
+    def width(cases: float) -> float:
+        return float(np.ptp(1 / (1 + odds * np.array(exact(false / normal * cases, cases, confidence)))))
+
+    if false >= 5 or width(normal) <= (0.5 if false else 0.2):
+        return None
+    needed = smallest(lambda cases: width(cases) <= 0.2, round(normal))
+    return None if needed is None else round(float(f"{needed:.2g}"))

@@ -1,0 +1,98 @@
+"""Metrics of a ranking. Only the positives' scores matter, and the negatives at and between them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from amlstats.stats.arrays import Bools, Floats, Ints, ratio
+
+_ROUNDING = 1 + 1e-12
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The false positive rate, and the share of cases alerted, that a threshold may reach."""
+
+    fpr: float = 1.0
+    alert_rate: float = 1.0
+
+
+def _running(rows: Floats) -> Floats:
+    """Running totals down the rows, starting from a row of zeros."""
+    totals = np.zeros((len(rows) + 1, rows.shape[1]))
+    np.cumsum(rows, axis=0, out=totals[1:])
+    return totals
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """The cells of one detector's scores: positives by level, then negatives by band, best first.
+
+    A case raises an alert when its score is at or above the threshold, so tied cases go together.
+    """
+
+    levels: Floats
+    reached: Ints
+    """For each level, how many of the negatives' bands are at or above it."""
+    tied: Ints
+    """The levels at which the last of those bands has exactly that score."""
+    width: int
+
+    @classmethod
+    def of(cls, positive: Bools, score: Floats, also: Floats | None = None) -> tuple["Ranking", Ints]:
+        """The ranking of these cases, with further levels ``also``, and each case's cell."""
+        rising = np.unique(score[positive] if also is None else np.append(score[positive], also))
+        count = len(rising)
+        below = np.searchsorted(rising, score)
+        level = count - 1 - below
+        band = 2 * level + 2 - (np.append(rising, np.nan)[below] == score)
+        occupied = np.bincount(band[~positive], minlength=2 * count + 1) > 0
+        through = np.cumsum(occupied.astype(np.int64))
+        cells = np.where(positive, level, count - 1 + through[band])
+        tied = np.flatnonzero(occupied[1::2])
+        return cls(rising[::-1], through[1::2], tied, count + int(through[-1])), cells
+
+    @property
+    def positive(self) -> slice:
+        return slice(0, len(self.levels))
+
+    @property
+    def negative(self) -> slice:
+        return slice(len(self.levels), self.width)
+
+    def confusion(self, level: int) -> Ints:
+        """For each cell, the confusion cell (tn, fp, fn, tp) that it falls in at this level."""
+        count = len(self.levels)
+        alerted = np.arange(self.width - count) < self.reached[level]
+        return np.append(2 + (np.arange(count) <= level), alerted)
+
+    def _false_alerts(self, totals: Floats) -> tuple[Floats, Floats]:
+        """The negatives alerted at each level, and all negatives."""
+        running = _running(totals[self.negative])
+        return running[self.reached], running[-1]
+
+    def roc_auc(self, _: Limits, totals: Floats) -> Floats:
+        positives = totals[self.positive]
+        ahead, negatives = self._false_alerts(totals)
+        ahead[self.tied] -= totals[self.negative][self.reached[self.tied] - 1] / 2
+        return 1 - ratio(np.einsum("ij,ij->j", positives, ahead), positives.sum(0) * negatives)
+
+    def average_precision(self, _: Limits, totals: Floats) -> Floats:
+        positives = totals[self.positive]
+        caught = _running(positives)[1:]
+        alerts = self._false_alerts(totals)[0] + caught
+        precision = caught / np.maximum(alerts, np.finfo(float).tiny, out=alerts)
+        return ratio(np.einsum("ij,ij->j", positives, precision), caught[-1])
+
+    def recall_at_fpr(self, limits: Limits, totals: Floats) -> Floats:
+        false_alerts, negatives = self._false_alerts(totals)
+        recall = self._recall(totals, false_alerts <= limits.fpr * negatives * _ROUNDING)
+        return np.where(negatives > 0, recall, np.nan)
+
+    def recall_at_budget(self, limits: Limits, totals: Floats) -> Floats:
+        alerts = self._false_alerts(totals)[0] + _running(totals[self.positive])[1:]
+        return self._recall(totals, alerts <= limits.alert_rate * totals.sum(0) * _ROUNDING)
+
+    def _recall(self, totals: Floats, alerted: Bools) -> Floats:
+        positives = totals[self.positive]
+        return ratio(np.sum(positives, axis=0, where=alerted), positives.sum(0))
