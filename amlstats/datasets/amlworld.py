@@ -8,7 +8,7 @@ from uuid import uuid4
 import pandas as pd
 
 from amlstats.cases import labels
-from amlstats.cases.engine import Engine, reading
+from amlstats.cases.engine import Engine, literal, reading
 from amlstats.cases.numbers import number_sql
 from amlstats.cases.table import Table
 from amlstats.datasets.schema import (
@@ -16,7 +16,6 @@ from amlstats.datasets.schema import (
     Dataset,
     Prepared,
     filled,
-    literal,
     moment,
     on_demand,
     refuse,

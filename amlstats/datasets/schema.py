@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from amlstats.cases.engine import quote, reading
+from amlstats.cases.engine import literal, quote, reading
 from amlstats.cases.table import Table
 from amlstats.errors import InputError
 
@@ -53,11 +53,6 @@ class Dataset:
     id: str
     prepare: Callable[[Table, Path | None], Prepared]
     unlabelled: Literal["drop"] | None = None
-
-
-def literal(value: str) -> str:
-    """Text as an SQL string."""
-    return "'" + value.replace("'", "''") + "'"
 
 
 def text(table: Table, name: str) -> str:

@@ -7,8 +7,7 @@ depend on the order of the rows.
 
 from typing import TYPE_CHECKING
 
-from amlstats.cases.engine import Engine
-from amlstats.datasets.schema import literal
+from amlstats.cases.engine import Engine, literal
 from amlstats.errors import InputError, some
 
 if TYPE_CHECKING:

@@ -1,0 +1,170 @@
+"""Cases: a table, the parts that its columns play, and where it came from."""
+
+import hashlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from amlstats.cases.export import export
+from amlstats.cases.origin import InputFile
+from amlstats.cases.roles import Roles
+from amlstats.cases.rows import Rows, read_rows
+from amlstats.cases.table import Table
+from amlstats.errors import plural
+from amlstats.options import LoadOptions
+from amlstats.stats.arrays import distinct
+from amlstats.stats.design import ALONE
+from amlstats.view import Listing, Shown, View, number, series
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Cases(Shown):
+    """Gold labels and detectors' answers, ready for any question. `amlstats.load_cases` makes them.
+
+    Attributes
+    ----------
+    reload
+        Gives these cases under further options, and joined to further sources.
+    annotate
+        For a known dataset, gives the case text and the rule baseline's verdict of some ids.
+    """
+
+    table: Table
+    roles: Roles
+    options: LoadOptions
+    files: tuple[InputFile, ...]
+    placeholder: bool
+    reload: Callable[[Mapping[str, Any], Sequence[Any]], "Cases"]
+    annotate: Callable[[Sequence[str]], pd.DataFrame] | None = None
+    _counted: dict[str | None, Rows] = field(default_factory=dict)
+
+    def rows(self, by: str | None = None) -> Rows:
+        """The cases counted, once, into rows of identical ones."""
+        if by not in self._counted:
+            self._counted[by] = read_rows(self.current(), self.roles, self.options, by)
+        return self._counted[by]
+
+    def each(self) -> Rows:
+        """A row for every case, in the input's order."""
+        return read_rows(self.current(), self.roles, self.options, each=True)
+
+    def current(self) -> Table:
+        """The table, once it is sure that its files are still those that were hashed."""
+        for file in self.files:
+            file.check_unchanged()
+        return self.table
+
+    @property
+    def _any_rows(self) -> Rows:
+        return next(iter(self._counted.values()), None) or self.rows()
+
+    @property
+    def detectors(self) -> list[str]:
+        return [detector.name for detector in self.roles.detectors]
+
+    @property
+    def columns(self) -> list[str]:
+        return self.table.columns
+
+    def __len__(self) -> int:
+        """The number of labelled cases."""
+        design = self._any_rows.design
+        return design.cases(design.labelled)
+
+    def to_frame(self) -> pd.DataFrame:
+        """Every row and column of the table."""
+        return self.current().to_pandas()
+
+    def save(self, path: str | PathLike[str]) -> Path:
+        """Write the table as CSV, TSV or Parquet. A sample reads back with its whole design.
+
+        A file with other content is never replaced: it may hold labels or verdicts that someone added.
+        """
+        return export(self.to_frame(), path, replace=False)
+
+    @cached_property
+    def inputs(self) -> list[dict[str, str]]:
+        """Each file's name and hash. Data with no file is hashed by its counts, whatever their order."""
+        if self.files:
+            return [file.describe() for file in self.files]
+        rows = self._any_rows
+        arrays = [rows.design.gold, rows.design.weight, rows.design.stratum]
+        arrays += [array for answers in rows.answers.values() for array in (answers.verdict, answers.score)]
+        columns = [np.asarray(array, float) for array in arrays if array is not None]
+        counts = pd.Series(rows.design.count).groupby(columns).sum().reset_index()
+        return [
+            {"name": self.table.name, "sha256": hashlib.sha256(counts.to_numpy(float).tobytes()).hexdigest()}
+        ]
+
+    def account(self) -> dict[str, Any]:
+        """How the cases were read, as part of a result's provenance."""
+        rows, design = self._any_rows, self._any_rows.design
+        unanswered = {
+            name: 0 if answers.unanswered is None else design.cases(answers.unanswered)
+            for name, answers in rows.answers.items()
+        }
+        clusters = None
+        if design.cluster is not None:
+            alone = design.cluster == ALONE
+            clusters = len(distinct(design.cluster[~alone])[1]) + design.cases(alone)
+        return {
+            "placeholder": self.placeholder,
+            "cases": len(self),
+            "suspicious": design.cases(design.gold == 1),
+            "population": float(design.kinds.size.sum()) if design.weighted else None,
+            "strata": None if design.stratum is None else len(design.kinds.size),
+            "clusters": clusters,
+            "unlabelled": rows.unlabelled,
+            "unanswered": sum(unanswered.values()),
+            "unanswered_by_detector": unanswered,
+            "without_verdict": rows.without_verdict,
+            "folding": [vars(fold).copy() for fold in rows.folding],
+        }
+
+    def sentence(self) -> str:
+        """How many cases there are, and how they were sampled."""
+        account = self.account()
+        share = number(account["suspicious"] / max(account["cases"], 1))
+        text = f"{plural(account['cases'], 'labelled case')}, "
+        text += f"{account['suspicious']:,} of them suspicious ({share})"
+        if account["clusters"]:
+            text += f", in {plural(account['clusters'], 'independent cluster')}"
+        if account["population"] and round(account["population"]) != account["cases"]:
+            text += f", weighted to stand for {account['population']:,.0f}"
+        return text
+
+    def notes(self) -> list[str]:
+        """What was left out or filled in, and how values were read."""
+        account, options, notes = self.account(), self.options, []
+        if count := account["unlabelled"]:
+            fate = "left out, so the figures describe the labelled cases only"
+            if options.unlabelled == "reweight":
+                fate = "represented by the labelled cases of the same stratum"
+            notes.append(f"Unlabelled: {plural(count, 'case')}, {fate}.")
+        fate = "left out" if options.unanswered == "drop" else f"counted as {options.unanswered}"
+        for name, count in account["unanswered_by_detector"].items():
+            notes += [f"Unanswered by {name}: {plural(count, 'case')}, {fate}."] * bool(count)
+        if count := account["without_verdict"]:
+            notes.append(f"In no verdict file: {plural(count, 'gold case')}, left out.")
+        readings: dict[str, dict[str, list[str]]] = {}
+        for fold in self._any_rows.folding:
+            value = f"'{fold.value}'" if fold.value else "blank"
+            readings.setdefault(fold.column, {}).setdefault(fold.read_as, []).append(value)
+        alike: dict[str, list[str]] = {}
+        for column, read in readings.items():
+            text = "; ".join(f"{series(values, 9)} as {meaning}" for meaning, values in sorted(read.items()))
+            alike.setdefault(text, []).append(column)
+        return notes + [f"In {series(columns)}, read {text}." for text, columns in alike.items()]
+
+    def view(self) -> View:
+        named = f" Detectors: {series(self.detectors)}." if self.detectors else " No detector."
+        folds = [[f.column, f.value or "(blank)", f.read_as, f"{f.cases:,}"] for f in self._any_rows.folding]
+        listing = Listing("How the values were read", ["column", "value", "read as", "cases"], folds)
+        left_out = [note for note in self.notes() if ", read " not in note]
+        return View([f"{self.sentence()}.{named}"], [listing], left_out, self.placeholder)

@@ -1,0 +1,86 @@
+"""Which values mean suspicious, which mean normal, and which mean that nobody knows."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from amlstats.errors import InputError, plural
+
+NORMAL, SUSPICIOUS, MISSING = 0, 1, -1
+
+_OPPOSITES = [
+    ("0", "1"), ("false", "true"), ("no", "yes"), ("n", "y"), ("f", "t"), ("falsch", "wahr"),
+    ("faux", "vrai"), ("否", "是"), ("negative", "positive"),
+]  # fmt: skip
+_NORMAL = (
+    "normal, benign, licit, legit, legitimate, not suspicious, non suspicious, no alert, non alert, "
+    "not flagged, not fraud, non fraud, not laundering, 正常, 不可疑, 非可疑"
+)
+_SUSPICIOUS = (
+    "suspicious, illicit, laundering, money laundering, fraud, fraudulent, alert, flagged, 可疑, 洗钱, "
+    "structuring, smurfing, placement, layering, integration, mule, money mule, mule network, "
+    "fan out, fan in, gather scatter, scatter gather, cycle, random, bipartite, stack"
+)
+_MISSING = (
+    ", unknown, unlabelled, unlabeled, unanswered, na, n/a, #n/a, <na>, nan, null, ?, 未知, "
+    "error, failed, timeout, timed out, refused, refusal"
+)
+WORDS = (
+    dict.fromkeys(_MISSING.split(", "), MISSING)
+    | dict.fromkeys([*_NORMAL.split(", "), *(no for no, _ in _OPPOSITES)], NORMAL)
+    | dict.fromkeys([*_SUSPICIOUS.split(", "), *(yes for _, yes in _OPPOSITES)], SUSPICIOUS)
+)
+_OPPOSITE = dict(_OPPOSITES) | {yes: no for no, yes in _OPPOSITES}
+
+
+@dataclass(frozen=True)
+class Fold:
+    """How one value of one column was read."""
+
+    column: str
+    value: str
+    read_as: str
+    cases: int
+
+
+@lru_cache(maxsize=4096)
+def word(text: str) -> str:
+    """A value without its letter case, spacing and needless decimals."""
+    text = text.strip().casefold()
+    if number := re.fullmatch(r"(-?\d+)(?:[.,]0*)?", text):
+        return number[1]
+    if re.match(r"error\s*:", text):
+        return "error"
+    return " ".join(re.sub(r"_|(?<=\w)-|^-$", " ", text).split())
+
+
+def fold(column: str, cases: dict[str, int], normal: str | None, positive: Sequence[str]) -> dict[str, int]:
+    """The class of each value of a column, given how many cases have it."""
+    rest = tuple(positive) == ("rest",)
+    named = {} if rest else dict.fromkeys(map(word, positive), SUSPICIOUS)
+    if normal is not None:
+        if word(normal) in named:
+            raise InputError(f"{normal!r} is given both as normal_label and in positive_labels.")
+        named[word(normal)] = NORMAL
+    # Naming 1 as normal turns 0 round as well.
+    turned = {_OPPOSITE[w]: 1 - meaning for w, meaning in named.items() if w in _OPPOSITE}
+    known = WORDS | turned | named
+    answers = {w for w in map(word, cases) if known.get(w) != MISSING}
+    if rest or (normal is not None and word(normal) in answers and len(answers) == 2):
+        known = dict.fromkeys((w for w in answers if rest or not _is_fraction(w)), SUSPICIOUS) | known
+    strange = sorted((text for text in cases if word(text) not in known), key=lambda t: (-cases[t], t))
+    if strange:
+        shown = ", ".join(f"{text[:60]!r} ({plural(cases[text], 'case')})" for text in strange[:3])
+        more = f" and {plural(len(strange) - 3, 'other value')}" if len(strange) > 3 else ""
+        way_out = (
+            "If these are scores, name the column with score, and set threshold to get verdicts."
+            if _is_fraction(strange[0])
+            else "Name the normal value with normal_label, or the suspicious ones with positive_labels."
+        )
+        raise InputError(f"Column {column!r} holds {shown}{more}: neither normal nor suspicious. {way_out}")
+    return {text: known[word(text)] for text in cases}
+
+
+def _is_fraction(text: str) -> bool:
+    return bool(re.fullmatch(r"[+-]?(\d*[.,]\d+(e[+-]?\d+)?|\d+e-\d+)%?", text.casefold()))

@@ -1,0 +1,179 @@
+"""`load_cases`: from files or frames, a known dataset and the built-in detectors, to `Cases`."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from amlstats.cases import sample_file
+from amlstats.cases.assembly import assemble, wanted_columns
+from amlstats.cases.cases import Cases
+from amlstats.cases.engine import Engine, reading
+from amlstats.cases.origin import InputFile
+from amlstats.cases.roles import PREDICTED, Detector, listed
+from amlstats.cases.sources import open_table, split_sources
+from amlstats.cases.table import Table
+from amlstats.datasets import DATASETS, case_text, golden
+from amlstats.detectors import baselines, rules
+from amlstats.errors import InputError
+from amlstats.options import LoadOptions, takes
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyRelation
+
+RULES = "rules"
+BUILT_IN = {RULES: rules.assess} | dict.fromkeys(baselines.NAMES, baselines.assess)
+"""Detectors that run on any dataset with transactions. Each gives the columns NAME and NAME_score."""
+
+
+@dataclass(frozen=True)
+class _Opened:
+    """Tables as they were read, before any column is given a part."""
+
+    tables: tuple[Table, ...] = ()
+    files: tuple[InputFile, ...] = ()
+    design: Mapping[str, Any] = field(default_factory=dict)
+    numbered: bool = False
+    """Whether the first table's ids are row numbers, and so need no check."""
+    assess: Callable[[Any], "DuckDBPyRelation"] | None = None
+    annotate: Callable[[Sequence[str]], pd.DataFrame] | None = None
+
+
+@takes(LoadOptions)
+def load_cases(source: Any = None, **options: Any) -> Cases:
+    """Read and check gold labels and the verdicts or scores of one or more detectors.
+
+    Parameters
+    ----------
+    source
+        A path; a data frame (pandas, polars, Spark, a DuckDB relation); a dict of arrays; a list of
+        ``{"label": ..., "predicted": ...}``; earlier `Cases`; or a list of these, to join on their ids.
+    """
+    cases = open_cases(source, options)
+    cases.rows()
+    return cases
+
+
+def get_golden_dataset(seed: int = 0) -> Cases:
+    """Generated transactions, graded by the rule baseline. Every result on them is marked a placeholder."""
+    return load_cases(golden.generate(seed), dataset="golden")
+
+
+def from_counts(*, tp: int = 0, fp: int = 0, tn: int = 0, fn: int = 0) -> Cases:
+    """Cases with this confusion matrix, in the order tp, fp, tn, fn."""
+    counts = [tp, fp, tn, fn]
+    if not all(isinstance(count, int | np.integer) and 0 <= count <= 10**9 for count in counts):
+        raise InputError(f"tp, fp, tn and fn must be whole numbers from 0 to 1,000,000,000; got {counts}.")
+    label, predicted = np.repeat(np.array([[1, 0, 0, 1], [1, 1, 0, 0]], np.int8), counts, axis=1)
+    return load_cases({"label": label, PREDICTED: predicted})
+
+
+def open_cases(
+    source: Any, given: Mapping[str, Any], *, by: str | None = None, labelled: bool = True
+) -> Cases:
+    """As `load_cases`, but not yet counted, so that a question can count by its own segments in one pass."""
+    given = {name: value for name, value in given.items() if value is not None}
+    first, *others = split_sources(source)
+    if isinstance(first, Cases):
+        return first.reload(given, others) if given or others else first
+    options = LoadOptions.parse(given)
+    if first is None and options.dataset != "golden":
+        raise InputError("There is no data. Pass a path or a data frame, or set dataset to 'golden'.")
+    if options.patterns and not options.dataset:
+        raise InputError("patterns describes the AMLworld dataset. Set dataset to 'amlworld' as well.")
+    opened = _open([golden.generate() if first is None else first, *others], options, _Opened())
+    return _cases(opened, given, by, labelled)
+
+
+def _open(sources: Sequence[Any], options: LoadOptions, opened: _Opened) -> _Opened:
+    engine = opened.tables[0].engine if opened.tables else Engine()
+    dataset = DATASETS[options.dataset] if options.dataset else None
+    wanted = [*wanted_columns(options), *((*dataset.header, dataset.id) if dataset else ())]
+    for source in sources:
+        source = source.to_frame() if isinstance(source, Cases) else source
+        table, design = sample_file.restore(
+            open_table(source, engine, wanted, options.encoding, options.sheet)
+        )
+        files = opened.files + ((InputFile(table.path),) if table.path else ())
+        if design and not opened.design and opened.assess is None:
+            # A sample holds the weights, so it leads wherever it stands in the list.
+            opened = replace(opened, tables=(table, *opened.tables), files=files, design=design)
+        elif dataset and not opened.tables:
+            with reading():
+                prepared = dataset.prepare(table, options.patterns)
+            files += tuple(map(InputFile, prepared.extra_inputs))
+            numbered = dataset.id == "id" and table.find("id") is None
+            opened = _Opened((table.with_relation(prepared.rows),), files, numbered=numbered)
+            if prepared.transactions:
+                opened = _with_detectors(opened, prepared.transactions, engine)
+        else:
+            opened = replace(opened, tables=(*opened.tables, table), files=files)
+    return opened
+
+
+def _with_detectors(
+    opened: _Opened, transactions: Callable[[], "DuckDBPyRelation"], engine: Engine
+) -> _Opened:
+    @cache
+    def assess(detector: Any) -> "DuckDBPyRelation":
+        return engine.keep(detector(transactions(), engine))
+
+    def annotate(ids: Sequence[str]) -> pd.DataFrame:
+        texts = case_text.describe(transactions(), ids, engine)
+        wanted = pd.DataFrame({"id": ids, sample_file.CASE_TEXT: [texts[id] for id in ids]})
+        sql = "SELECT * FROM {wanted} JOIN {verdicts} USING (id)"
+        found: pd.DataFrame = engine.query(sql, wanted=wanted, verdicts=assess(rules.assess)).df()
+        return found.set_index("id").reindex(list(ids))
+
+    return replace(opened, assess=assess, annotate=annotate)
+
+
+def _cases(opened: _Opened, given: Mapping[str, Any], by: str | None = None, labelled: bool = True) -> Cases:
+    tables, design = opened.tables, opened.design
+    defaults = dict(design.get("options", {}))
+    if given.get("population"):
+        defaults.pop("weight", None)
+    dataset = DATASETS.get(given.get("dataset", "")) if not design else None
+    options = LoadOptions.parse({"unlabelled": dataset and dataset.unlabelled} | defaults | dict(given))
+    known = [Detector(**detector) for detector in design.get("detectors", ())]
+
+    computed = []
+    if opened.assess:
+        names = listed([*options.predicted, *options.score], tables)
+        if not names and not any(table.find(PREDICTED) for table in tables):
+            names, known = [RULES], [Detector(RULES, RULES)]
+        missing = [name.removesuffix("_score") for name in names if not any(t.find(name) for t in tables)]
+        for detector in dict.fromkeys(BUILT_IN[name] for name in missing if name in BUILT_IN):
+            computed.append(
+                Table(RULES, pd.DataFrame(), tables[0].engine).with_relation(opened.assess(detector))
+            )
+
+    table, roles = assemble(
+        tables,
+        options,
+        computed=computed,
+        known=known,
+        design=design,
+        dataset_id=dataset.id if dataset else None,
+        numbered=opened.numbered,
+        by=by,
+        labelled=labelled,
+    )
+    placeholder = options.dataset == "golden" or any(t.find(sample_file.PLACEHOLDER) for t in tables)
+    reload = partial(_reload, opened, given)
+    return Cases(table, roles, options, opened.files, placeholder, reload, opened.annotate)
+
+
+def _reload(
+    opened: _Opened, before: Mapping[str, Any], given: Mapping[str, Any], more: Sequence[Any]
+) -> Cases:
+    for name in "dataset", "patterns":
+        if not opened.design and given.get(name, before.get(name)) != before.get(name):
+            raise InputError(
+                f"{name} says how to read a file, and these cases are read. Pass the file instead."
+            )
+    merged = {**before, **given}
+    return _cases(_open(more, LoadOptions.parse(merged), opened), merged)
