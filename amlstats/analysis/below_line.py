@@ -1,0 +1,247 @@
+"""What does a detector miss? Planning a review of non-alerts, and reading it out."""
+
+import math
+from dataclasses import dataclass
+from numbers import Integral
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from amlstats.analysis import wording
+from amlstats.analysis.records import Counts, Estimate
+from amlstats.analysis.request import Request
+from amlstats.analysis.result import Result
+from amlstats.errors import InputError, plural
+from amlstats.options import ConfidenceOption, LoadOptions, PlanOptions, takes
+from amlstats.stats import review
+from amlstats.stats.design import GOLD
+from amlstats.stats.power import smallest
+from amlstats.view import Listing, View, level, number
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def _whole(**counts: Any) -> None:
+    for name, count in counts.items():
+        if isinstance(count, bool) or not isinstance(count, Integral) or int(count) < 0:
+            raise InputError(f"{name} must be a non-negative integer; got {count!r}.")
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ReviewPlan(Result):
+    """How many non-alerts to review."""
+
+    size: int
+    population: int | None
+
+    def parts(self) -> dict[str, Any]:
+        return {"metrics": [], "size": self.size, "population": self.population}
+
+    def view(self) -> View:
+        findings, among = self.settings["findings"], f" of the {self.population:,}" if self.population else ""
+        found = f"at most {findings:,} of them {'is' if findings == 1 else 'are'}" if findings else "none is"
+        sentence = (
+            f"Review {self.size:,}{among} non-alerts. If {found} suspicious, then with "
+            f"{level(self.settings['confidence'])} confidence "
+            f"under {number(self.settings['tolerance'])} of all are."
+        )
+        return View([sentence])
+
+    def plot(self) -> "Figure":
+        """The bound that a review of each size would give."""
+        from amlstats.analysis.plots.curves import review_bound
+
+        findings, confidence = self.settings["findings"], self.settings["confidence"]
+        return review_bound(findings, self.size, self.population, confidence, placeholder=False)
+
+
+@takes(PlanOptions)
+def plan_below_line(*, population: int | None = None, **options: Any) -> ReviewPlan:
+    """The fewest non-alerts to review, so that few enough findings rule out a miss rate of ``tolerance``.
+
+    Parameters
+    ----------
+    population
+        The number of non-alerts. Without it, the plan holds for any number.
+    """
+    plan = PlanOptions.parse(options)
+    findings, confidence = plan.findings, plan.confidence
+    if population is None:
+        size = smallest(
+            lambda n: review.rules_out_rate(findings, n, plan.tolerance, confidence), findings + 1
+        )
+    else:
+        _whole(population=population)
+        missed = math.ceil(plan.tolerance * population - 1e-9)
+        size = smallest(
+            lambda n: (
+                missed > findings
+                and review.rules_out(findings, min(n, population), missed, population, confidence)
+            ),
+            findings + 1,
+        )
+    if size is None:
+        raise InputError(
+            f"No review with {plural(findings, 'finding')} can rule out a miss rate of {plan.tolerance:g}."
+        )
+    return ReviewPlan(settings=dict(plan), size=size, population=population)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class BelowLine(Result):
+    """What a review of non-alerts shows. Its bounds are one-sided and exact.
+
+    Attributes
+    ----------
+    most_missed
+        The most suspicious non-alerts that the review allows, those that it found included.
+    most_missed_binomial
+        The same by the binomial bound, which takes no credit for drawing without replacement.
+    recall
+        From that many misses, to only those that were found; undefined without ``caught``.
+    """
+
+    found: int
+    reviewed: int
+    non_alerts: int
+    caught: int | None
+    most_missed: int
+    most_missed_binomial: int
+    miss_rate: Estimate
+    recall: Estimate
+    counts: tuple[Counts, ...] = ()
+
+    def parts(self) -> dict[str, Any]:
+        names = "found", "reviewed", "non_alerts", "caught", "most_missed", "most_missed_binomial"
+        below = {name: getattr(self, name) for name in names}
+        return {"counts": self.counts, "metrics": [self.miss_rate, self.recall], "below_line": below}
+
+    def view(self) -> View:
+        confidence = self.settings["confidence"]
+        sentences = [
+            f"The review found {plural(self.found, 'suspicious case')} in {self.reviewed:,} of "
+            f"{plural(self.non_alerts, 'non-alert')}. With {level(confidence)} confidence, at most "
+            f"{number(self.miss_rate.high)} of non-alerts are suspicious: "
+            f"up to {plural(self.most_missed, 'missed case')}."
+        ]
+        if self.caught is not None and not math.isnan(self.recall.estimate):
+            sentences.append(
+                f"The alerts hold {plural(self.caught, 'suspicious case')}, "
+                f"so recall is from {self.recall.interval}."
+            )
+        rows = [row for row in (self.miss_rate, self.recall) if not math.isnan(row.estimate)]
+        bounds = [
+            ["without replacement", f"{self.most_missed:,}"],
+            ["binomial", f"{self.most_missed_binomial:,}"],
+        ]
+        tables = [
+            wording.estimate_table("Metrics", rows, confidence),
+            Listing("Missed cases that the review allows", ["bound", "at most"], bounds),
+        ]
+        note = (
+            "The bound is one-sided. The other end of each interval is certain: it counts only the "
+            "misses found. The figures are for these non-alerts, not for later ones."
+        )
+        return View(
+            sentences,
+            tables,
+            [note, *(self.cases.notes() if self.cases is not None else [])],
+            self.placeholder,
+        )
+
+    def plot(self) -> "Figure":
+        """The bound on the miss rate, and what reviews of other sizes with as many findings would give."""
+        from amlstats.analysis.plots.curves import review_bound
+
+        return review_bound(
+            self.found, self.reviewed, self.non_alerts, self.settings["confidence"], self.placeholder
+        )
+
+
+def _review_of(request: Request) -> tuple[Counts, int, bool]:
+    """The detector's raw counts, the number of its non-alerts, and whether all its alerts are labelled."""
+    design, answers = request.rows.design, request.rows.answers
+    name = next((name for name in answers if name in design.drawn_by), next(iter(answers)))
+    verdict = answers[name].verdict
+    if verdict is None or answers[name].ungraded is not None:
+        raise InputError(
+            "Every case needs a verdict. Set threshold, or count the unanswered as alert or normal."
+        )
+    weight = design.kinds.weight[design.kinds.of_row]
+    reviewed, alerts = design.labelled & (verdict == 0), design.labelled & (verdict == 1)
+    if not reviewed.any():
+        raise InputError("No non-alert has a label. Draw some with sample_below_line, and review them.")
+    if np.ptp(weight[reviewed]) > 1e-9 * weight[reviewed].max() or GOLD in design.drawn_by:
+        raise InputError(
+            "The non-alerts are not a simple random sample. binary_eval_with_ci takes any design."
+        )
+    tn, fn, fp, tp = (
+        design.cases(rows & (design.gold == gold)) for rows in (reviewed, alerts) for gold in (0, 1)
+    )
+    complete = bool(np.allclose(weight[alerts], 1)) and design.labelled[verdict == 1].all()
+    return Counts(name, None, tp, fp, tn, fn), round(weight[reviewed][0] * (tn + fn)), bool(complete)
+
+
+@takes(ConfidenceOption, LoadOptions)
+def below_line(
+    source: Any = None,
+    /,
+    *,
+    found: int | None = None,
+    reviewed: int | None = None,
+    non_alerts: int | None = None,
+    caught: int | None = None,
+    **options: Any,
+) -> BelowLine:
+    """Read out a simple random sample of non-alerts: the miss rate's bound, and the recall that follows.
+
+    Parameters
+    ----------
+    source
+        A filled-in `sample_below_line`; or all cases, with ``unlabelled="reweight"``; or the reviewed ones,
+        with ``strata`` and ``population``, or with ``non_alerts``.
+    found, reviewed, non_alerts, caught
+        In place of a source: suspicious cases found, non-alerts reviewed, all non-alerts, true alerts.
+    """
+    cases, counts, name, complete = None, [], "predicted", True
+    if source is None and not options.get("dataset"):
+        confidence = ConfidenceOption.parse(options).confidence
+    else:
+        request = Request.of(source, None, options)
+        row, weighted, complete = _review_of(request)
+        cases, counts, name, confidence = request.cases, [row], row.detector, request.options.confidence
+        found, reviewed, caught = row.fn, row.fn + row.tn, row.tp if complete else None
+        if non_alerts is None and not request.rows.design.weighted:
+            raise InputError(
+                "Nothing says how many non-alerts the reviewed ones stand for. Give non_alerts or population."
+            )
+        non_alerts = weighted if non_alerts is None else non_alerts
+    _whole(found=found, reviewed=reviewed, non_alerts=non_alerts, caught=caught or 0)
+    assert found is not None and reviewed is not None and non_alerts is not None  # noqa: PT018
+    if not found <= reviewed <= non_alerts or not reviewed:
+        raise InputError(
+            f"Cannot find {found:,} in a review of {reviewed:,} among {plural(non_alerts, 'non-alert')}."
+        )
+
+    most = review.most_missed(found, reviewed, non_alerts, confidence)
+    likely = min(most, found / reviewed * non_alerts)
+    recall = Estimate(name, None, "recall", math.nan, note="undefined: the true alerts are not all known")
+    if caught is not None and caught + found:
+        share, low, high = (caught / (caught + missed) for missed in (likely, most, found))
+        recall = Estimate(name, None, "recall", share, low, high, "exact")
+    return BelowLine(
+        settings={"confidence": confidence, "method": "exact"},
+        cases=cases,
+        counts=tuple(counts),
+        found=found,
+        reviewed=reviewed,
+        non_alerts=non_alerts,
+        caught=caught,
+        most_missed=most,
+        most_missed_binomial=math.floor(review.highest_rate(found, reviewed, confidence) * non_alerts),
+        miss_rate=Estimate(
+            name, None, "miss_rate", found / reviewed, found / non_alerts, most / non_alerts, "exact"
+        ),
+        recall=recall,
+    )

@@ -1,0 +1,1 @@
+"""Pictures of results, in one style. Importing this loads Matplotlib, so results do it only to plot."""

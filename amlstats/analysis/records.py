@@ -1,0 +1,166 @@
+"""The rows that results are made of."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import ClassVar, Literal
+
+from amlstats.errors import InputError
+from amlstats.stats.arrays import Floats
+from amlstats.stats.metrics import AGREEMENT, METRICS, Metric
+from amlstats.view import number, span
+
+TOO_WIDE = 0.5
+TOO_FEW = "too few cases for this metric"
+OTHER = {
+    "mean": Metric("mean score", "the mean of the per-task scores", "higher", None, "", percent=False),
+    "miss_rate": Metric("miss rate", "the share of non-alerts that are suspicious", "lower", None, ""),
+}
+
+
+def about(metric: str) -> Metric:
+    return METRICS.get(metric) or AGREEMENT.get(metric) or OTHER[metric]
+
+
+@dataclass(frozen=True)
+class Counts:
+    """A confusion matrix, in raw cases: never weighted."""
+
+    detector: str
+    group: str | None
+    tp: int
+    fp: int
+    tn: int
+    fn: int
+
+
+@dataclass(frozen=True, repr=False)
+class Estimate:
+    """One metric of one detector, with its interval. What is undefined is NaN, and ``note`` says why.
+
+    Attributes
+    ----------
+    method
+        The method that this row really got.
+    as_sampled
+        The figure with no weights and at the sample's own prevalence, where that is another.
+    worst, best
+        What the unanswered cases could make the figure, if there are any.
+    """
+
+    detector: str
+    group: str | None
+    metric: str
+    estimate: float
+    low: float = math.nan
+    high: float = math.nan
+    method: str | None = None
+    note: str | None = None
+    undefined_resamples: int = 0
+    as_sampled: float | None = None
+    worst: float | None = None
+    best: float | None = None
+    normal_cases_needed: int | None = None
+    _resamples: Callable[[], Floats] | None = field(default=None, compare=False)
+
+    derived: ClassVar = ("width",)
+
+    @property
+    def width(self) -> float:
+        return self.high - self.low
+
+    @property
+    def resamples(self) -> Floats:
+        """The metric in each resample of the textbook bootstrap; NaN where it is undefined."""
+        if self._resamples is None:
+            raise InputError("This result has no resamples. binary_eval_with_ci gives one that has.")
+        return self._resamples()
+
+    def show(self, value: float | None) -> str:
+        return number(value, percent=about(self.metric).percent)
+
+    @property
+    def interval(self) -> str:
+        return span(self.low, self.high, percent=about(self.metric).percent)
+
+    def __float__(self) -> float:
+        return self.estimate
+
+    def __str__(self) -> str:
+        return self.show(self.estimate) + (f" ({self.interval})" if self.interval else "")
+
+    def __repr__(self) -> str:
+        return f"{about(self.metric).title} {self}" + (f": {self.note}" if self.note else "")
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One metric of detector ``a`` minus that of ``b``, on the same cases.
+
+    Attributes
+    ----------
+    p_adjusted
+        The p-value after Holm's correction within the metric. It alone names the ``winner``.
+    overlap
+        Whether the two detectors' own intervals overlap: the simpler and blunter rule.
+    cases_needed
+        For an undecided pair, the cases in all, at the present mix, that would give 80% power.
+    short_of, short_needed
+        The kind of case that this metric depends on, and how many of that kind that makes.
+    """
+
+    a: str
+    b: str
+    metric: str
+    delta: float
+    low: float
+    high: float
+    method: str | None
+    test: Literal["mcnemar", "guarded"] | None
+    p_value: float
+    p_adjusted: float = math.nan
+    winner: str | None = None
+    overlap: bool | None = None
+    cases_needed: int | None = None
+    short_of: str | None = None
+    short_needed: int | None = None
+
+    def reversed(self) -> "Comparison":
+        """The same comparison as ``b`` minus ``a``."""
+        return replace(self, a=self.b, b=self.a, delta=-self.delta, low=-self.high, high=-self.low)
+
+    def show(self) -> tuple[str, str]:
+        """The difference and its interval; for rates, in percentage points."""
+        percent = about(self.metric).percent
+        texts = (
+            number(self.delta, percent=percent, signed=True),
+            span(self.low, self.high, percent=percent, signed=True),
+        )
+        return texts[0].replace("%", " pt"), texts[1].replace("%", "")
+
+
+@dataclass(frozen=True)
+class Rank:
+    """The ranks that a detector could hold, given the pairs that were decided."""
+
+    detector: str
+    metric: str
+    best: int
+    worst: int
+
+    def __str__(self) -> str:
+        return str(self.best) if self.best == self.worst else f"{self.best} to {self.worst}"
+
+
+@dataclass(frozen=True)
+class Gate:
+    """A requirement and how it came out."""
+
+    requirement: str
+    detector: str
+    verdict: Literal["passed", "failed", "inconclusive"]
+    metric: str
+    estimate: float
+    low: float
+    high: float
+    evidence: str
