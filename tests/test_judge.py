@@ -14,6 +14,7 @@ from threading import Barrier, Event
 import pandas as pd
 import pytest
 
+import amlstats as aml
 from amlstats.detectors.judge import cases as case_limits
 from amlstats.detectors.judge import judge
 from amlstats.errors import InputError
@@ -131,6 +132,26 @@ class TestVerdicts:
         server.reply = lambda _: completion("Normal. \ud83d")
         run(table(1))
         assert lines(out)[0]["reply"] == "Normal. ?"
+
+
+class TestGrading:
+    def test_a_drawn_sample_and_its_file_are_the_same_cases(self, run, server, tmp_path):
+        drawn = aml.balanced_sample(table(24).drop(columns=["sample_id", "sample_weight"]), size=12)
+        result = run(drawn)
+        drawn.to_frame().to_csv(tmp_path / "sample.csv", index=False)
+        assert run(tmp_path / "sample.csv").reused == 12
+        rows = drawn.to_frame()
+        caught = rows.case_text[rows.label == "laundering"].str.contains("cash").mean()
+        assert aml.binary_eval(aml.load_cases([drawn, result])).recall.estimate == pytest.approx(caught)
+
+    def test_unanswered_cases_reach_the_loader_as_such(self, run, server, write):
+        server.reply = lambda request: by_keyword(request) if "cash" in request.case else completion("Hm")
+        gold = write(table()[["id", "label", "amount", "case_text"]].rename(columns={"id": "tx"}).to_csv())
+        result = run(gold, id="tx")
+        with pytest.raises(InputError, match="unanswered"):
+            aml.binary_eval(aml.load_cases([gold, result], id="tx"))
+        cases = aml.load_cases([gold, result], id="tx", unanswered="normal")
+        assert aml.binary_eval(cases).recall.estimate == pytest.approx(2 / 6)
 
 
 class TestFailures:
@@ -400,8 +421,8 @@ class TestBadInput:
             ({"columns": "amont"}, "Did you mean 'amount'"),
             ({"source": table().drop(columns="case_text")}, "--columns"),
             ({"source": table().drop(columns="id")}, "--id"),
-            ({"source": table().assign(id="a")}, "more than once: 'a'"),
-            ({"source": table().assign(id=None)}, "12 cases with a blank id"),
+            ({"source": table().assign(id="a")}, r"\('a'\) more than once"),
+            ({"source": table().assign(id=None)}, "12 rows with a blank id"),
             ({"source": table().assign(case_text=" ")}, "nothing to show"),
             ({"source": table(1).assign(case_text="x" * 1_000_001)}, "1,000,000 characters"),
             ({"source": table()[:0]}, "no rows"),

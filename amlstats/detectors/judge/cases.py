@@ -9,6 +9,7 @@ import pandas as pd
 
 from amlstats.cases import sample_file
 from amlstats.cases.engine import reading
+from amlstats.cases.join import check_ids
 from amlstats.cases.sources import open_table
 from amlstats.cases.table import Engine, Table, fold_name, quote
 from amlstats.errors import InputError, plural, some
@@ -51,7 +52,7 @@ def read_docket(source: Any, options: JudgeOptions) -> Docket:
     else:
         texts = [json.dumps(row, ensure_ascii=False, indent=1) for row in rows[shown].to_dict("records")]
     ids = rows[id_column]
-    _check_ids(table.name, ids)
+    check_ids(Table(table.name, rows, table.engine), id_column)
     for fault, wrong in [
         ("nothing to show", [not text.strip() for text in texts]),
         (f"more than {MAX_CASE_CHARS:,} characters", [len(text) > MAX_CASE_CHARS for text in texts]),
@@ -87,13 +88,6 @@ def _text_rows(table: Table, columns: Sequence[str]) -> pd.DataFrame:
     if len(rows) > MAX_CASES:
         raise InputError(f"{table.name} has more than {MAX_CASES:,} cases. Judge a sample: amlstats sample.")
     return rows
-
-
-def _check_ids(name: str, ids: "pd.Series[str]") -> None:
-    if blank := int((ids.str.strip() == "").sum()):
-        raise InputError(f"{name} has {plural(blank, 'case')} with a blank id.")
-    if repeated := list(ids[ids.duplicated()].unique()):
-        raise InputError(f"{name} has {plural(len(repeated), 'id')} more than once: {some(repeated)}.")
 
 
 def _mirrors(column: "pd.Series[str]", label: "pd.Series[str]") -> bool:
