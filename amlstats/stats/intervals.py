@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import bdtr, betaincinv, ndtr, ndtri
+from scipy.special import bdtr, betaincinv, gammaincc, ndtr, ndtri
 
 from amlstats.errors import InputError
 from amlstats.stats.arrays import Floats
@@ -92,7 +92,7 @@ def toward_zero(replicates: Guarded, delta: float) -> Floats:
 def guarded_p_value(replicates: Guarded, delta: float) -> float:
     """Twice the share of guarded replicates that cross zero.
 
-    If none does, their normal tail is used where it is smaller: the count alone could never pass Holm's
+    If none does, their fitted tail is used where it is smaller: the count alone could never pass Holm's
     correction among many detectors. That tail is not trusted from under 100 replicates.
     """
     if delta == 0:
@@ -102,7 +102,19 @@ def guarded_p_value(replicates: Guarded, delta: float) -> float:
     p = min(1.0, 2 * (crossing + 1) / (len(against) + 1))
     if crossing or len(against) < 100:
         return p
-    return min(p, 2 * float(ndtr(-against.mean() / max(against.std(), 1e-300))))
+    return min(p, 2 * _tail_below_zero(against))
+
+
+def _tail_below_zero(values: Floats) -> float:
+    """By the normal curve or, where the values are skewed toward zero, by the gamma curve of that skew.
+
+    With a dozen clusters the normal tail alone is too small by a factor of 100,000.
+    """
+    spread = max(float(values.std()), 1e-100)
+    z, skew = values.mean() / spread, np.mean(((values.mean() - values) / spread) ** 3)
+    if skew < 0.01:
+        return float(ndtr(-z))
+    return float(gammaincc(4 / skew**2, 4 / skew**2 + 2 * z / skew))
 
 
 def holm(p_values: Floats) -> Floats:
