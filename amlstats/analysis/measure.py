@@ -16,7 +16,7 @@ from amlstats.cases.rows import Answers
 from amlstats.errors import plural
 from amlstats.progress import progress
 from amlstats.stats.arrays import Ints, total_by
-from amlstats.stats.design import Design
+from amlstats.stats.design import GOLD, Design
 from amlstats.stats.inference import Inference, Inferred
 from amlstats.stats.metrics import FN, FP, METRICS, TN, TP
 from amlstats.stats.power import normal_cases_for_precision
@@ -83,6 +83,10 @@ def _raw_cells(request: Request, answers: Answers) -> dict[str | None, Ints]:
     return cells
 
 
+def _one_class(cells: Ints) -> bool:
+    return bool(cells[[TP, FN]].any() != cells[[TN, FP]].any())
+
+
 def _extremes(
     request: Request, name: str, answers: Answers, metrics: Sequence[str]
 ) -> list[dict[Key, float]]:
@@ -116,6 +120,8 @@ def measure(
     estimates = []
     for key, inference, index in _inferences(request, name, answers, design, metrics):
         row = estimate(name, key, inference, index, intervals=intervals, cells=cells[key[0]])
+        if options.prevalence and about(row.metric).needs is None and _one_class(cells[key[0]]):
+            row = replace(row, note="undefined: a prevalence needs both suspicious and normal cases")
         if not math.isnan(inference.estimates[index]):
             if not math.isclose(as_sampled.get(key, row.estimate), row.estimate):
                 row = replace(row, as_sampled=as_sampled[key])
@@ -150,7 +156,7 @@ def estimate(
     if math.isnan(value):
         unknown = len(inference.tally.unknown)
         reason = (
-            "no case was labelled in some stratum, such as the non-alerts"
+            "no case was labelled and answered in some stratum, such as the non-alerts"
             if unknown
             else about(name).undefined
         )
@@ -165,6 +171,8 @@ def estimate(
         kind = {"suspicious": (TP, FN), "normal": (FP, TN), None: (TN, FP, FN, TP)}[about(name).needs]
         if 0 < (behind := cells[list(rate.among if rate else kind)].sum()) < THIN_GROUP:
             notes.append(f"thin group: {plural(behind, 'case')}")
+    if cut.method and group is None and (assumed := inference.tally.guards.assumed) is not None:
+        notes.append(f"assumes that cases were sampled by {'label' if assumed == GOLD else repr(assumed)}")
     if cut.undefined_resamples:
         notes.append(f"undefined in {plural(cut.undefined_resamples, 'resample')}")
     if name == "roc_auc" and value < 0.5 and not math.isnan(inference.estimates[index]):

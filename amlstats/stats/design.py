@@ -81,6 +81,11 @@ class Kinds:
     factor: Floats
     """For each stratum, its size over the weight of its labelled cases; infinite if it has none."""
 
+    @property
+    def lacks_stratum(self) -> bool:
+        """Whether some stratum of the population has no case left here, so that nothing is known of it."""
+        return bool(np.count_nonzero(self.size) > np.count_nonzero(np.bincount(self.stratum)))
+
     @classmethod
     def of(cls, design: Design) -> "Kinds":
         if not design.weighted and design.stratum is None:

@@ -5,6 +5,7 @@ The default interval adds one such pseudo-case to the sample. This module lists 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -40,6 +41,7 @@ class Room:
     stratum: Ints
     ranges: list[tuple[Floats, Floats]]
     """For the gold label and then each axis, the least and greatest value that each layer allows."""
+    assumed: str | None = None
 
     @classmethod
     def of(cls, design: Design, axes: Sequence[Axis]) -> "Room":
@@ -48,6 +50,7 @@ class Room:
         of_kind, example = distinct(kinds.stratum, shared)
         axes, layers = [Axis(GOLD, design.gold), *axes], len(example)
         ranges = [(np.full(layers, axis.low, float), np.full(layers, axis.high, float)) for axis in axes]
+        assumed = None
         if layers > 1 and design.labelled.any():
             layer, count = of_kind[kinds.of_row[design.labelled]], design.count[design.labelled]
             splits = [_split(axis, layer, layers, design.labelled, count) for axis in axes]
@@ -57,8 +60,14 @@ class Room:
                 # If two values split the layers, as with a flawless detector, either could be chance.
                 clean = [fewest >= CLEAN_SPLIT for _, fewest in splits]
                 made_by = [is_clean and sum(clean) == 1 for is_clean in clean]
+                assumed = axes[made_by.index(True)].name if any(made_by) else None
             ranges = [s[0] if made else free for s, made, free in zip(splits, made_by, ranges, strict=True)]
-        return cls(of_kind, kinds.stratum[example], ranges)
+        return cls(of_kind, kinds.stratum[example], ranges, assumed)
+
+    @cached_property
+    def block(self) -> Ints:
+        """For each layer, a number that it shares with the layers that allow the same values."""
+        return np.unique(np.concatenate(self.ranges), axis=1, return_inverse=True)[1].ravel()
 
     def candidates(self, heaviest: Floats, largest: Floats, layers: Bools) -> tuple[Ints, Floats, Floats]:
         """The stratum, size and values (gold first) of each candidate in the given layers.
@@ -70,7 +79,13 @@ class Room:
         size = np.maximum(heaviest, largest[self.stratum])[layers]
         corners = np.concatenate([np.array(ends)[:, layers] for ends in product(*self.ranges)], axis=1)
         layer = np.arange(corners.shape[1]) % max(len(size), 1)
-        return self.stratum[layers][layer], size[layer, corners[0].astype(int)], corners
+        stratum, sizes = self.stratum[layers][layer], size[layer, corners[0].astype(int)]
+        if len(sizes) and sum(low.max() > low.min() for low, _ in self.ranges[1:]) > 1:
+            # Where two detectors made the strata, a pair of verdicts that was never seen has no stratum.
+            free = np.array(list(product(*((low.min(), high.max()) for low, high in self.ranges)))).T
+            lightest = np.append(np.arange(len(sizes)), np.full(free.shape[1], sizes.argmin()))
+            return stratum[lightest], sizes[lightest], np.hstack([corners, free])
+        return stratum, sizes, corners
 
 
 def _split(

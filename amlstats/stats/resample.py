@@ -15,6 +15,8 @@ BLOCK = 1 << 17
 """Numbers drawn at a time, so that memory does not grow with the resamples."""
 THIN_STRATUM = 20
 """A stratum with fewer units is not held to its total: its own spread says too little of its variance."""
+TRIAL_AMOUNTS = np.array([0.25, 1.0, 4.0])
+"""Amounts at which each pseudo-case is tried: a metric that moves in steps may ignore any one of them."""
 
 
 def _matrix(row: Ints, column: Ints, value: Floats, shape: tuple[int, int]) -> Any:
@@ -66,20 +68,23 @@ class Resampler:
         return 1.0 if self.tally.anchor == "units" else guards.size[guard] * len(guards.cells)
 
     def totals(self, draws: Floats, guard: int | None = None, amount: Floats | float = 0.0) -> Floats:
-        """Cell totals for drawn unit counts, with ``amount`` of one pseudo-case, each stratum rescaled."""
+        """Cell totals for drawn unit counts, with ``amount`` of one pseudo-case, each stratum rescaled.
+
+        Where clusters span strata, so does the pseudo-case, and no one stratum's total holds it in.
+        """
         tally = self.tally
         parts = draws if self._nested else draws[self._unit]
         home = 0 if guard is None else tally.guards.stratum[guard]
         if self._held.any():
             mass, target = self._mass @ draws, self._observed
-            added = 0.0 if guard is None else amount * self._guard_mass(guard)
+            added = 0.0 if guard is None or not self._nested else amount * self._guard_mass(guard)
             mass[home] += added
             if tally.anchor == "labels":
                 target = self._size @ draws
                 target[home] += added / tally.factor[home]
             scale = np.divide(target, mass, out=np.zeros_like(mass), where=mass > 0)
             scale[~self._held] = 1
-            parts, amount = parts * scale[self._stratum], amount * scale[home]
+            parts, amount = parts * scale[self._stratum], amount * scale[home] if self._nested else amount
         totals: Floats = self._fill @ parts
         if guard is not None:
             totals[tally.guards.cells[:, guard]] += amount * tally.guards.size[guard]
@@ -88,8 +93,9 @@ class Resampler:
 
     @cached_property
     def _with_each_guard(self) -> Floats:
-        times = self.tally.times[:, None]
-        return np.hstack([self.totals(times, guard, 1.0) for guard in range(len(self.tally.guards.size))])
+        times = np.tile(self.tally.times[:, None], len(TRIAL_AMOUNTS))
+        guards = range(len(self.tally.guards.size))
+        return np.hstack([self.totals(times, guard, TRIAL_AMOUNTS) for guard in guards])
 
     def guarded(self, statistics: Sequence[Statistic]) -> list[Guarded]:
         """Gamma draws of every unit, and one exponential pseudo-case where it hurts, or helps, the most."""
@@ -98,7 +104,7 @@ class Resampler:
         uses: dict[int, list[tuple[Statistic, Floats]]] = {}
         found = [Guarded(np.empty(self.resamples), np.empty(self.resamples)) for _ in statistics]
         for statistic, sides in zip(statistics, found, strict=True):
-            moved = statistic(self._with_each_guard).round(13)
+            moved = statistic(self._with_each_guard).reshape(-1, len(TRIAL_AMOUNTS)).sum(1).round(13)
             uses.setdefault(int(np.nanargmin(moved)), []).append((statistic, sides.lower))
             uses.setdefault(int(np.nanargmax(moved)), []).append((statistic, sides.upper))
         for block in self._blocks(self.resamples):

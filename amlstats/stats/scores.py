@@ -82,7 +82,7 @@ class Ranking:
         caught = _running(positives)[1:]
         alerts = self._false_alerts(totals)[0] + caught
         precision = caught / np.maximum(alerts, np.finfo(float).tiny, out=alerts)
-        return ratio(np.einsum("ij,ij->j", positives, precision), caught[-1])
+        return ratio(np.einsum("ij,ij->j", positives, precision), positives.sum(0))
 
     def recall_at_fpr(self, limits: Limits, totals: Floats) -> Floats:
         false_alerts, negatives = self._false_alerts(totals)

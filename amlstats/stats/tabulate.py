@@ -7,7 +7,7 @@ from typing import Any, Generic, Literal, TypeVar
 
 import numpy as np
 
-from amlstats.stats.arrays import Floats, Ints, distinct, largest_by, total_by
+from amlstats.stats.arrays import Bools, Floats, Ints, distinct, largest_by, total_by
 from amlstats.stats.design import ALONE, Design
 from amlstats.stats.guards import Axis, Room
 from amlstats.stats.tally import Guards, Tally
@@ -15,10 +15,13 @@ from amlstats.stats.tally import Guards, Tally
 T = TypeVar("T")
 
 JOINT_ROWS = 20_000
-"""Past this many joint cells, two detectors' independent negatives are drawn apart.
+"""Past this many joint cells, two detectors' low-ranked, independent negatives may be drawn apart.
 
-That gives up the little that the negatives' pairing narrows a difference, and keeps the tally small.
+That gives up the little that their pairing narrows a difference, and keeps the tally small.
 """
+MANY_NEGATIVES = 20
+"""It is little only where there are this many negatives for each positive."""
+BEYOND_CHANCE = 0.01
 GUARDS_PER_CELL = 32
 
 
@@ -81,7 +84,10 @@ class Tabulator:
             times = largest_by(unit, np.where(alone, times, 1), len(unit))
         units = [unit] * len(cells)
         if len(cells) == 2 and len(unit) > JOINT_ROWS and cluster is None and len(kinds.factor) == 1:
-            units[1], times = np.where(values[0][example] == 0, unit + len(unit), unit), np.tile(times, 2)
+            apart = _drawn_apart(values[0][example], times, cells)
+            units[1], times = np.where(apart, unit + len(unit), unit), np.tile(times, 2)
+        guards = _strongest(stratum, size, np.array([cell[cases:guarded] for cell in layout.cells], np.int64))
+        unknown = np.unique(np.concatenate([cell[guarded:] for cell in layout.cells]))
 
         tally = Tally(
             layout.width,
@@ -90,10 +96,10 @@ class Tabulator:
             np.tile(kinds.stratum[kind], len(cells)),
             np.concatenate(cells).astype(np.int64),
             np.tile(value, len(cells)),
-            _strongest(stratum, size, np.array([cell[cases:guarded] for cell in layout.cells], np.int64)),
+            replace(guards, assumed=self.room.assumed),
             kinds.factor,
             self._anchor if rows is None else None,
-            np.unique(np.concatenate([cell[guarded:] for cell in layout.cells])),
+            np.arange(layout.width) if kinds.lacks_stratum else unknown,
         )
         return tally.merged(), replace(layout, cells=[cell[:cases] for cell in layout.cells])
 
@@ -113,13 +119,23 @@ class Tabulator:
         nested = len(distinct(cluster, design.stratum[tied])[1]) == len(distinct(cluster)[1])
         return "units" if nested else None
 
-    def _heaviest(self, kind: Ints, gold: Ints) -> Floats:
-        """The largest weight in each layer and gold class."""
+    def _heaviest(self, kind: Ints, count: Ints, gold: Ints) -> Floats:
+        """The largest weight in each layer and gold class.
+
+        Where cases were sampled by risk, one class mixes with the other among the light cases and, beyond
+        chance, is absent from the heavy ones. It may hide there, so it takes the other's largest weight.
+        """
         kinds, layers = self.design.kinds, len(self.room.stratum)
         if len(kinds.weight) == 1:
             return np.full((1, 2), kinds.weight[0] * kinds.labelled[0] * bool(len(kind)))
         slot = 2 * self.room.of_kind[kind] + (gold == 1)
-        return largest_by(slot, (kinds.weight * kinds.labelled)[kind], 2 * layers).reshape(layers, 2)
+        weight = (kinds.weight * kinds.labelled)[kind]
+        heaviest = largest_by(slot, weight, 2 * layers)
+        cases = total_by(slot, count * (weight > 0), 2 * layers).reshape(layers, 2)
+        above = total_by(slot ^ 1, count * (weight > heaviest[slot ^ 1]), 2 * layers).reshape(layers, 2)
+        heaviest, others = heaviest.reshape(layers, 2), cases[:, ::-1]
+        chance = (others / np.maximum(cases + others, 1)) ** above
+        return np.where((chance < BEYOND_CHANCE) & (above < others), heaviest[:, ::-1], heaviest)
 
     @cached_property
     def _lent(self) -> Floats:
@@ -130,13 +146,13 @@ class Tabulator:
         design = self.design
         layer = self.room.of_kind[design.kinds.of_row]
         apart = len(self.room.stratum) > 1 and len(distinct(layer, self.segment)[1]) == len(self.room.stratum)
-        return self._heaviest(design.kinds.of_row, design.gold) * (not apart)
+        return self._heaviest(design.kinds.of_row, design.count, design.gold) * (not apart)
 
     def _candidates(
         self, kind: Ints, count: Ints, gold: Ints, cluster: Ints | None, *, whole: bool
     ) -> tuple[Ints, Floats, Floats]:
         kinds = self.design.kinds
-        heaviest = self._heaviest(kind, gold)
+        heaviest = self._heaviest(kind, count, gold)
         if not whole:
             heaviest = np.maximum(heaviest, self._lent)
         largest = np.zeros(2 * len(kinds.factor))
@@ -148,7 +164,26 @@ class Tabulator:
             member, example = distinct(cluster[rows][tied], slot[tied])
             sizes = total_by(member, (weight * count[rows])[tied])
             largest = largest_by(np.append(slot[tied][example], slot), np.append(sizes, weight), len(largest))
+            if len(kinds.factor) > 1:
+                # A cluster that was missed would span strata as those that were seen do.
+                layer, cases = self.room.of_kind[kind[rows][tied]], rows[tied]
+                member, _ = distinct(cluster[cases], self.room.block[layer], gold[cases])
+                sizes = total_by(member, (weight * count[rows])[tied])[member]
+                spanning = largest_by(slot[tied], sizes, len(largest)).reshape(-1, 2)
+                own = largest.reshape(-1, 2)
+                largest = np.where(own > 0, np.maximum(own, spanning), own.max(1, keepdims=True)).ravel()
         return self.room.candidates(heaviest, largest.reshape(-1, 2), heaviest.max(axis=1) > 0)
+
+
+def _drawn_apart(gold: Ints, times: Floats, cells: list[Ints]) -> Bools:
+    """The negatives that neither ranking puts near its top, if there are many."""
+    apart: Bools = gold == 0
+    if not apart.any() or times @ apart < MANY_NEGATIVES * (times @ (gold == 1)):
+        return np.zeros_like(apart)
+    top = min(JOINT_ROWS // 4, int(apart.sum()) - 1)
+    for cell in cells:
+        apart &= cell >= np.partition(cell[gold == 0], top)[top]
+    return apart
 
 
 def _strongest(stratum: Ints, size: Floats, cells: Ints) -> Guards:

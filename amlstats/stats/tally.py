@@ -18,11 +18,15 @@ no more than a few hundred.
 
 @dataclass(frozen=True, eq=False)
 class Guards:
-    """The candidates for the pseudo-case. ``cells`` has a row for each cell that one case fills."""
+    """The candidates for the pseudo-case. ``cells`` has a row for each cell that one case fills.
+
+    ``assumed`` names the label or detector that only the data, and no option, says the strata were made by.
+    """
 
     stratum: Ints
     size: Floats
     cells: Ints
+    assumed: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +45,7 @@ class Tally:
         What stays fixed about a stratum from one sample to the next: its total ``weight``, its number of
         ``units``, its share of ``labels``, or nothing.
     unknown
-        The cells that would hold cases of a stratum with no labelled case.
+        The cells that would hold cases of a stratum with no graded case.
     """
 
     width: int
