@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from amlstats.cases.counting import Coded, Counted
+from amlstats.cases import sample_file
+from amlstats.cases.counting import Coded, Counted, count
 from amlstats.cases.labels import MISSING, WORDS, word
 from amlstats.cases.roles import Roles
 from amlstats.cases.segments import groups
@@ -54,8 +55,25 @@ def stratify(
         names = ["/".join(part.texts[part.codes[row]] for part in parts) for row in example]
         return replace(design, totals=_totals(names, total_by(stratum, design.count), options.population))
     if roles.drawn_by is not None and design.weight is not None:
+        if list(roles.strata) == [sample_file.STRATUM] and any(d.present for d in roles.detectors):
+            names = [parts[0].texts[parts[0].codes[row]] for row in example]
+            if len(set(names)) == len(names):
+                return replace(design, totals=_sample_totals(names, counted, roles))
         return replace(design, totals=design.kinds.size)
     return design
+
+
+def _sample_totals(names: list[str], counted: Counted, roles: Roles) -> Floats:
+    """What each stratum of the whole sample stands for, where only a part of it has verdicts.
+
+    Strata that the part lacks come last.
+    """
+    assert roles.weight is not None
+    whole = count(counted.table, roles.strata, [roles.weight])
+    strata = groups(sample_file.STRATUM, whole.coded[sample_file.STRATUM], whole.count)
+    totals = total_by(strata.codes, whole.count * whole.numbers(roles.weight))
+    sizes = {name.casefold(): size for name, size in zip(strata.texts, totals, strict=True)}
+    return np.array([sizes.pop(name.casefold()) for name in names] + list(sizes.values()))
 
 
 def unevenly_labelled(design: Design, verdict: Ints) -> bool:
