@@ -105,6 +105,7 @@ def _open(sources: Sequence[Any], options: LoadOptions, opened: _Opened) -> _Ope
             with reading():
                 prepared = dataset.prepare(table, options.patterns)
             files += tuple(map(InputFile, prepared.extra_inputs))
+            table = table if table.path else replace(table, name=f"The {options.dataset} dataset")
             numbered = dataset.id == "id" and table.find("id") is None
             opened = _Opened((table.with_relation(prepared.rows),), files, numbered=numbered)
             if prepared.transactions:

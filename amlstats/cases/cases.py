@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from amlstats.cases.export import export
+from amlstats.cases.labels import word
 from amlstats.cases.origin import InputFile
 from amlstats.cases.roles import Roles
 from amlstats.cases.rows import Rows, read_rows
@@ -71,6 +72,20 @@ class Cases(Shown):
     @property
     def columns(self) -> list[str]:
         return self.table.columns
+
+    @property
+    def weighted(self) -> bool:
+        """Whether the labelled cases stand for more than themselves."""
+        return self._any_rows.design.weighted
+
+    @property
+    def typology(self) -> str | None:
+        """The column that tells kinds of laundering apart, if there is one."""
+        label = self.roles.label
+        kinds = {
+            word(f.value) for f in self._any_rows.folding if (f.column, f.read_as) == (label, "suspicious")
+        }
+        return self.table.find("typology") or (label if len(kinds) > 1 else None)
 
     def __len__(self) -> int:
         """The number of labelled cases."""

@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from itertools import count
 from pathlib import Path
@@ -55,7 +55,8 @@ class Engine:
             }
         )
         # DuckDB draws its bar on standard output, which may be carrying JSON.
-        connection.execute(f"SET enable_progress_bar = {sys.stdout.isatty()}")
+        with suppress(duckdb.InvalidInputException):  # A kernel with no widgets has no bar to set.
+            connection.execute(f"SET enable_progress_bar = {sys.stdout.isatty()}")
         return connection
 
     def query(self, sql: str, **tables: Any) -> "DuckDBPyRelation":

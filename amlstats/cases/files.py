@@ -19,7 +19,7 @@ import narwhals as nw
 from amlstats.cases.engine import Engine, quote, reading
 from amlstats.cases.records import Row, delimited_rows, detect_encoding, json_rows, lines, sheets
 from amlstats.cases.table import Table, fold_name, unique_names
-from amlstats.errors import InputError, some
+from amlstats.errors import InputError, plural, some
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation
@@ -100,8 +100,8 @@ def _read(
         for mark in SEPARATORS
     }
     separator = max(guesses, key=guesses.__getitem__)
-    rows = delimited_rows(path, encoding, separator)
-    if not scanned_in_place(path) or encoding != "utf-8" or guesses[separator].position:
+    best, rows = guesses[separator], delimited_rows(path, encoding, separator)
+    if not scanned_in_place(path) or encoding != "utf-8" or best.position or not best.filled:
         return _copy(rows, wanted, path.name, engine)
     names, repeated = unique_names(next(rows)[1])
     return _scan(path, names, separator, engine), repeated
@@ -136,7 +136,9 @@ def _copy(
         write(names)
         for line, row in chain(body, rows):
             if len(row) != width or (kept < width and any(row[kept:])):
-                raise InputError(f"{name} has {len(row)} fields on line {line}, but {kept} in its header.")
+                raise InputError(
+                    f"{name} has {plural(len(row), 'field')} on line {line}, but {kept} in its header."
+                )
             write(row[:kept])
     return _scan(copy, names, ",", engine), repeated
 

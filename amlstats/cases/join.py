@@ -66,8 +66,10 @@ def _lazy(tables: Sequence[Table]) -> tuple[list[Frame], bool]:
 
 def check_ids(table: Table, id: str) -> None:
     """Refuse blank or repeated ids."""
-    narrow = replace(table, data=table.data[[id]]) if isinstance(table.data, pd.DataFrame) else table
-    _check(_keyed(_lazy([narrow])[0][0], id), table.name)
+    data = table.data
+    _check(
+        _keyed(nw.from_native(data[[id]]).lazy() if isinstance(data, pd.DataFrame) else data, id), table.name
+    )
 
 
 def join(sides: Sequence[Side], *, subset: bool) -> Joined:

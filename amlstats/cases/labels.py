@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from unicodedata import normalize
 
 from amlstats.errors import InputError, plural
 
@@ -47,7 +48,7 @@ class Fold:
 @lru_cache(maxsize=4096)
 def word(text: str) -> str:
     """A value without its letter case, spacing and needless decimals."""
-    text = text.strip().casefold()
+    text = normalize("NFKC", text).strip().casefold()
     if number := re.fullmatch(r"(-?\d+)(?:[.,]0*)?", text):
         return number[1]
     if re.match(r"error\s*:", text):

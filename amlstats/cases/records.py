@@ -115,7 +115,8 @@ def _records(document: Any) -> Any:
 def json_rows(path: Path, encoding: str, *, by_line: bool) -> Iterator[Row]:
     text = list(lines(path, encoding))
     filled = [(number, line.strip()) for number, line in enumerate(text, 1) if line.strip()]
-    if by_line or (len(filled) > 1 and all(line[0] + line[-1] == "{}" for _, line in filled[:2])):
+    objects = [line[0] + line[-1] == "{}" for _, line in filled[:2]]
+    if all(objects[:1]) and (by_line or len(objects) != 1):
         records = [_parse_json(line, path.name, number) for number, line in filled]
     else:
         records = _records(_parse_json("".join(text), path.name))

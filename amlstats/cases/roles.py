@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import zip_longest
 from pathlib import Path
 from typing import TypeVar
 
@@ -75,8 +74,8 @@ def tags(tables: Sequence[Table]) -> list[str]:
 
 
 def _distinct(names: Sequence[str]) -> list[str]:
-    seen: Counter[str] = Counter()
-    return [name if not seen.update([name]) and seen[name] == 1 else f"{name} {seen[name]}" for name in names]
+    before = [names[:place].count(name) for place, name in enumerate(names)]
+    return [f"{name} {times + 1}" if times else name for name, times in zip(names, before, strict=True)]
 
 
 def listed(names: Sequence[str], tables: Sequence[Table]) -> list[str]:
@@ -110,37 +109,34 @@ def find_detectors(
     """
     stems = tags(tables)
     predicted, scores = listed(options.predicted, tables), listed(options.score, tables)
-    for option, names in ("predicted", predicted), ("score", scores):
-        for name in names:
-            if not any(table.find(name) for table in tables) and not (
-                option == "predicted" and name in stems
-            ):
-                everything = [column for table in tables for column in table.columns]
-                where = tables[0].name if len(tables) == 1 else "None of the files"
-                verb = "has no" if len(tables) == 1 else "has a"
-                raise InputError(f"{where} {verb} column {name!r}. {suggest(name, everything)}")
+    for name in [*(name for name in predicted if name not in stems), *scores]:
+        if not any(table.find(name) for table in tables):
+            where = f"{tables[0].name} has no" if len(tables) == 1 else "None of the files has a"
+            columns = [column for table in tables for column in table.columns]
+            raise InputError(f"{where} column {name!r}. {suggest(name, columns)}")
     found = []
     for number, (table, stem) in enumerate(zip(tables, stems, strict=True)):
-        verdicts = [
-            c for name in predicted if (c := table.find(name) or (name == stem and table.find(PREDICTED)))
-        ]
-        scored = [c for name in scores if (c := table.find(name))]
-        if number == 0 and builtin and not predicted and not scored:
-            found.append(list(builtin))
-            continue
-        if not predicted and (not scores or (len(scored) == 1 and not options.threshold)):
-            verdicts = [c for c in [table.find(PREDICTED)] if c]
-        paired = len(verdicts) == len(scored) and not options.threshold
-        pairs = (
-            zip(verdicts, scored, strict=True)
-            if paired
-            else zip_longest(verdicts, [None] * len(verdicts) + scored)
-        )
-        own = [Detector(verdict or score or "", verdict, score) for verdict, score in dict.fromkeys(pairs)]
-        if len(tables) > 1 and len(own) == 1 and table.path and not (number == 0 and builtin):
+        asked = [PREDICTED if name == stem and not table.find(name) else name for name in predicted]
+        own = _in_table(table, asked, scores, thresholded=bool(options.threshold))
+        if number == 0 and builtin:
+            own = own if predicted or any(d.score for d in own) else list(builtin)
+        elif len(tables) > 1 and len(own) == 1 and table.path:
             own = [replace(own[0], name=stem)]
         found.append(own)
     return _finish(found, stems, options)
+
+
+def _in_table(table: Table, predicted: list[str], scores: list[str], *, thresholded: bool) -> list[Detector]:
+    """Verdicts and scores pair up in order if they are as many, unless the scores are to give verdicts."""
+    scored = {column: name for name in scores if (column := table.find(name))}
+    if not predicted and (not scores or (len(scored) == 1 and not thresholded)):
+        predicted = [PREDICTED]
+    verdicts = {column: name for name in predicted if (column := table.find(name))}
+    if len(verdicts) == len(scored) and not thresholded:
+        return [Detector(verdicts[v], v, score) for v, score in zip(verdicts, scored, strict=True)]
+    return [Detector(name, column) for column, name in verdicts.items()] + [
+        Detector(name, score=column) for column, name in scored.items()
+    ]
 
 
 def _finish(found: list[list[Detector]], stems: list[str], options: LoadOptions) -> list[list[Detector]]:

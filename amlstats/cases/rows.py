@@ -63,11 +63,11 @@ class _Reader:
         self.folding += [Fold(column, text, words[meaning[text]], cases[text]) for text in sorted(cases)]
         return np.array([meaning.get(text, MISSING) for text in coded.texts], np.int8)[coded.codes]
 
-    def refuse_missing(self, column: str, complaint: str) -> None:
+    def refuse_missing(self, column: str, subject: str, complaint: str) -> None:
         found = [f for f in self.folding if f.column == column and f.read_as.startswith("un")]
         values = ", ".join(f"{f.cases:,} {repr(f.value[:40]) if f.value else 'blank'}" for f in found[:4])
         total = plural(sum(f.cases for f in found), "case")
-        raise InputError(f"Column {column!r} leaves {total} {found[0].read_as} ({values}). {complaint}")
+        raise InputError(f"{subject} leaves {total} {found[0].read_as} ({values}). {complaint}")
 
     def answers(self, counted: Counted, detector: Detector) -> Answers:
         present = _present(counted, detector.present)
@@ -84,7 +84,11 @@ class _Reader:
         if not unanswered.any():
             return Answers(np.maximum(verdict, 0), score, None, absent)
         if policy is None:
-            self.refuse_missing(detector.verdict, "Set unanswered to 'alert', 'normal' or 'drop'.")
+            self.refuse_missing(
+                detector.verdict,
+                f"The detector {detector.name!r}",
+                "Set unanswered to 'alert', 'normal' or 'drop'.",
+            )
         verdict = np.where(verdict == MISSING, np.int8(policy == "alert"), verdict)
         return Answers(verdict, score, unanswered, absent, unanswered if policy == "drop" else None)
 
@@ -134,13 +138,14 @@ def read_rows(
                 f"({some(counted.names(roles.id, np.flatnonzero(differ)[:6]))})."
             )
     unlabelled = int(counted.count[gold == MISSING].sum())
+    if unlabelled == total - without_verdict:
+        raise InputError(f"No case of {table.name} has a gold label in column {roles.label!r}.")
     if unlabelled and options.unlabelled is None:
         reader.refuse_missing(
             roles.label,
+            f"Column {roles.label!r}",
             "Set unlabelled to 'reweight' if the labelled cases are a sample of the rest, or to 'drop'.",
         )
-    if unlabelled == total - without_verdict:
-        raise InputError(f"No case of {table.name} has a gold label in column {roles.label!r}.")
     if unlabelled and options.unlabelled == "drop":
         kept = (gold != MISSING) | _unseen_non_alerts(counted, gold, roles, options)
         counted, gold = counted.take(kept), gold[kept]
