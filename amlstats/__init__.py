@@ -12,7 +12,7 @@ _HOMES = {
     "analysis.agreement": ["agreement"],
     "analysis.below_line": ["below_line", "plan_below_line"],
     "analysis.coverage": ["coverage"],
-    "analysis.evaluation": ["binary_eval", "binary_eval_with_ci"],
+    "analysis.evaluation": ["binary_eval", "binary_eval_with_ci", "plot_estimates"],
     "analysis.leaderboard": ["evaluate", "leaderboard"],
     "analysis.paired": ["paired_bootstrap"],
     "analysis.plots.curves": ["plot_lines"],
@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from amlstats.analysis.coverage import coverage as coverage
     from amlstats.analysis.evaluation import binary_eval as binary_eval
     from amlstats.analysis.evaluation import binary_eval_with_ci as binary_eval_with_ci
+    from amlstats.analysis.evaluation import plot_estimates as plot_estimates
     from amlstats.analysis.leaderboard import evaluate as evaluate
     from amlstats.analysis.leaderboard import leaderboard as leaderboard
     from amlstats.analysis.paired import paired_bootstrap as paired_bootstrap

@@ -110,6 +110,7 @@ class View:
     tables: Sequence[Listing] = ()
     notes: Sequence[str] = ()
     placeholder: bool = False
+    is_answer: bool = False
 
     def __repr__(self) -> str:
         prose = [PLACEHOLDER_WARNING] * self.placeholder + list(self.sentences)
@@ -123,7 +124,8 @@ class View:
 
     def _repr_html_(self) -> str:
         parts = [f'<p class="amlstats-warning"><strong>{PLACEHOLDER_WARNING}</strong></p>'] * self.placeholder
-        parts += [f"<p>{escape(sentence)}</p>" for sentence in self.sentences]
+        opening = '<p class="amlstats-answer">' if self.is_answer else "<p>"
+        parts += [f"{opening}{escape(sentence)}</p>" for sentence in self.sentences]
         parts += [table.html() for table in self.tables if table.rows]
         if self.notes:
             parts += ['<ul class="amlstats-notes">', *(f"<li>{escape(n)}</li>" for n in self.notes), "</ul>"]
@@ -139,7 +141,7 @@ class Shown:
 
     def answer(self) -> View:
         """Only the answer, in plain sentences."""
-        return replace(self.view(), tables=(), notes=())
+        return replace(self.view(), tables=(), notes=(), is_answer=True)
 
     def details(self) -> View:
         """Only the tables and notes."""

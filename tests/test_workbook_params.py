@@ -11,7 +11,6 @@ import pytest
 from workbook_support import ROOT, snapshot, write_notebook, write_study
 
 from amlstats.errors import InputError
-from amlstats.options import IntervalOptions, SampleOptions
 from amlstats.workbook import Study, record
 from amlstats.workbook.init import init
 from amlstats.workbook.job import Job, read_job
@@ -183,8 +182,8 @@ def test_a_study_is_a_snapshot_of_the_options():
     study = Study(namespace)
     namespace["seed"] = 4
     assert (study.data, study.options.seed, study.options.bootstrap) == (None, 3, 2000)
-    assert study.keywords(IntervalOptions) == {"seed": 3}
-    assert study.keywords(SampleOptions) == {"seed": 3, "size": 40}
+    assert study.question() == {"seed": 3}
+    assert study.options.size == 40
 
 
 def test_demo_options_apply_only_without_data(monkeypatch):

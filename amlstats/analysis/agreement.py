@@ -110,7 +110,7 @@ class Agreement(Result):
                 "Who raised an alert, unweighted", ["a", "b", "both", "only a", "only b", "neither"], cells
             ),
             wording.estimate_table("Each against the gold labels", self.board.metrics, confidence),
-            pair_wording.pair_table(self.board.comparisons, confidence),
+            *pair_wording.pair_tables(self.board.comparisons, confidence),
         ]
         notes = wording.metric_notes(self.metrics, self.settings) + pair_wording.notes(self.board.comparisons)
         return View(sentences, tables, notes + self.cases.notes(), self.placeholder)

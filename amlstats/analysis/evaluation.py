@@ -1,7 +1,7 @@
 """How good is each detector, and how far can the figures be trusted?"""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -74,6 +74,11 @@ class Evaluation(Result):
         """The result for one segment of ``by``."""
         return self._only("group", name, self.groups)
 
+    def defined(self) -> "Evaluation":
+        """The result without its undefined metrics, such as the recall of a segment of normal cases."""
+        kept = tuple(row for row in self.metrics if not math.isnan(row.estimate))
+        return Evaluation(settings=self.settings, cases=self.cases, counts=self.counts, metrics=kept or self.metrics)
+
     def __getattr__(self, name: str) -> Any:
         if name not in METRICS and name not in _CELLS:
             raise AttributeError(f"{type(self).__name__} has no attribute {name!r}.")
@@ -103,7 +108,7 @@ class Evaluation(Result):
         assert self.cases is not None
         confidence = self.settings.get("confidence")
         sentences = wording.gate_sentences(self.requirements)
-        sentences += wording.estimate_sentences(self.headline, confidence)
+        sentences += wording.estimate_sentences(self.headline, self.settings)
         sentences += wording.basis(self.cases, self.metrics[0].group, self.settings)
         tables = [
             wording.gate_table(self.requirements),
@@ -136,6 +141,22 @@ class Evaluation(Result):
         from amlstats.analysis.plots.curves import resamples
 
         return resamples([row for row in self.headline if not math.isnan(row.estimate)], self.placeholder)
+
+
+def plot_estimates(results: Mapping[str, Evaluation], metric: str | None = None) -> "Figure":
+    """One forest plot of several results under the given names; of one metric only, if it is named."""
+    from amlstats.analysis.plots.forest import estimates
+
+    rows = [
+        replace(row, detector=name, group=row.detector if len(result.detectors) > 1 else None)
+        for name, result in results.items()
+        for row in result.headline
+        if metric in (None, row.metric)
+    ]
+    levels = {result.settings.get("confidence") for result in results.values()} - {None}
+    if len(levels) > 1 or not rows:
+        raise InputError("The results need one confidence level, and a metric to show.")
+    return estimates(rows, next(iter(levels), None), all(result.placeholder for result in results.values()))
 
 
 def measure_all(request: Request, *, intervals: bool = True, left_out: Bools | None = None) -> Evaluation:

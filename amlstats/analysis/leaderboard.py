@@ -61,10 +61,10 @@ class Leaderboard(Evaluation):
             )
         gates, metrics, counts = own.tables
         ranks = pair_wording.rank_table(self.ranks)
-        pairs = pair_wording.pair_table(self.comparisons, confidence)
+        pairs = pair_wording.pair_tables(self.comparisons, confidence)
         notes = wording.metric_notes(self.metrics, self.settings, [pair.method for pair in self.comparisons])
         notes += pair_wording.notes(self.comparisons) + self.cases.notes()
-        return View(sentences, [gates, ranks, metrics, pairs, counts], notes, self.placeholder)
+        return View(sentences, [gates, ranks, metrics, *pairs, counts], notes, self.placeholder)
 
     def plot_differences(self) -> "Figure":
         """Each pair's difference and interval or, for many detectors, a grid of who beats whom."""

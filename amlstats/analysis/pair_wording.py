@@ -8,7 +8,7 @@ from amlstats.view import Listing, level, series
 
 
 def p_text(p: float) -> str:
-    return "" if math.isnan(p) else "<0.000001" if p < 1e-6 else f"{p:.2g}" if p >= 1e-4 else f"{p:.6f}"
+    return "" if math.isnan(p) else "<1e-06" if p < 1e-6 else f"{p:.2g}"
 
 
 def _p_phrase(pair: Comparison) -> str:
@@ -36,7 +36,7 @@ def needed(pair: Comparison, noun: str = "") -> str:
 def pair_sentence(pair: Comparison) -> str:
     """The difference, its test and, if it is undecided, what would settle it."""
     delta, interval = pair.show()
-    text = f"{pair.a} minus {pair.b} is {delta} ({interval}; {_p_phrase(pair)})."
+    text = f"The difference, {pair.a} minus {pair.b}, is {delta} ({interval}; {_p_phrase(pair)})."
     if pair.delta == 0:
         return f"{text} A tie on these cases does not show that they are equal."
     if pair.cases_needed is None:
@@ -82,26 +82,26 @@ def rank_table(ranks: Sequence[Rank]) -> Listing:
     )
 
 
-def pair_table(pairs: Sequence[Comparison], confidence: float) -> Listing:
-    header = ["metric", "a", "b", "a minus b", f"{level(confidence)} interval", "p", "adjusted p", "winner"]
+def pair_tables(pairs: Sequence[Comparison], confidence: float) -> list[Listing]:
+    """A table for each metric."""
+    header = ["pair", "difference", f"{level(confidence)} interval", "p", "adjusted", "winner"]
     header += ["own intervals", "cases needed"]
-    adjusted = any(pair.p_adjusted > pair.p_value for pair in pairs)
-    cells = [
-        [
-            about(pair.metric).title,
-            pair.a,
-            pair.b,
-            *pair.show(),
-            p_text(pair.p_value),
-            p_text(pair.p_adjusted) if adjusted else "",
-            pair.winner
-            or ("undecided" if pair.p_adjusted >= 1 - confidence else "differ" if pair.test else ""),
-            {True: "overlap", False: "apart", None: ""}[pair.overlap],
-            needed(pair),
-        ]
-        for pair in pairs
-    ]
-    return Listing("Paired differences", header, cells)
+    adjusted = len({(pair.a, pair.b) for pair in pairs}) > 1
+    tables: dict[str, list[list[str]]] = {}
+    for pair in pairs:
+        outcome = "undecided" if pair.p_adjusted >= 1 - confidence else "they differ" if pair.test else ""
+        tables.setdefault(about(pair.metric).title, []).append(
+            [
+                f"{pair.a} minus {pair.b}",
+                *pair.show(),
+                p_text(pair.p_value),
+                p_text(pair.p_adjusted) if adjusted else "",
+                pair.winner or outcome,
+                {True: "overlap", False: "apart", None: ""}[pair.overlap],
+                needed(pair),
+            ]
+        )
+    return [Listing(f"Paired differences in {title}", header, cells) for title, cells in tables.items()]
 
 
 def notes(pairs: Sequence[Comparison]) -> list[str]:

@@ -1,7 +1,7 @@
 """Is one list of per-task scores higher than another, task for task?"""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,7 +14,8 @@ from amlstats.analysis.request import Request
 from amlstats.analysis.result import Result, frame
 from amlstats.errors import InputError, plural
 from amlstats.options import IntervalOptions, takes
-from amlstats.stats.arrays import Floats, ratio
+from amlstats.stats.arrays import Floats, Ints, ratio
+from amlstats.stats.design import GOLD
 from amlstats.stats.guards import Axis
 from amlstats.stats.inference import Inference, Target
 from amlstats.stats.tabulate import Layout, Tabulator
@@ -52,9 +53,9 @@ class Paired(Result):
     def view(self) -> View:
         pair = self.comparison
         verdict = f"{pair.winner} scores higher" if pair.winner else "there is no winner"
-        sentence = f"Over {plural(self.tasks, 'task')}, {verdict}: {pair_wording.pair_sentence(pair)}"
-        table = pair_wording.pair_table([pair], self.settings["confidence"])
-        return View([sentence], [table], pair_wording.notes([pair]))
+        sentence = f"Over {plural(self.tasks, 'task')}, {verdict}. {pair_wording.pair_sentence(pair)}"
+        tables = pair_wording.pair_tables([pair], self.settings["confidence"])
+        return View([sentence], tables, pair_wording.notes([pair]))
 
     def plot(self) -> "Figure":
         from amlstats.analysis.plots.forest import differences
@@ -65,6 +66,16 @@ class Paired(Result):
 def _difference_cells(values: list[Any]) -> Layout[Floats]:
     differences, cell = np.unique(values[1], return_inverse=True)
     return Layout([cell], len(differences), differences)
+
+
+def _reach(a: Floats, b: Floats, count: Ints) -> float:
+    """By how much the pseudo-task differs: a little more than any task seen, if their gaps vary.
+
+    Where few tasks differ at all, they say little of that, and it grows toward the scores' whole range.
+    """
+    gaps, differ = np.abs(a - b)[a != b], count @ (a != b)
+    seen = gaps.max() + np.ptp(gaps) / np.sqrt(differ) if differ else 0
+    return float(max(seen, np.ptp(np.append(a, b)) * (1 - differ / count.sum()) / (differ + 1)) or 1)
 
 
 def _discordant(inference: Inference, differences: Floats) -> Discordant | None:
@@ -107,8 +118,8 @@ def paired_bootstrap(
     design, (first, second) = request.rows.design, (own.score for own in request.rows.answers.values())
     assert first is not None
     assert second is not None
-    # The pseudo-task differs by as much as any seen; with none, by the scores' whole range.
-    reach = float(np.abs(first - second).max() or np.ptp(first) or 1)
+    # Strata of tasks are never made by who won them, however cleanly they happen to split.
+    design, reach = replace(design, drawn_by=frozenset({GOLD})), _reach(first, second, design.count)
     tally, layout = Tabulator(design, [Axis("a", first - second, -reach, reach)]).tally(_difference_cells)
     mean = Target(lambda totals: ratio(layout.key @ totals, totals.sum(0)), (-reach, reach))
     inference = request.infer(tally, layout, [mean])

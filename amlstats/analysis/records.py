@@ -70,6 +70,11 @@ class Estimate:
         return self.high - self.low
 
     @property
+    def telling(self) -> bool:
+        """Whether the estimate says anything: a precision of 100% does not if false positives go unseen."""
+        return not math.isnan(self.estimate) and not (self.normal_cases_needed and self.estimate in (0, 1))
+
+    @property
     def resamples(self) -> Floats:
         """The metric in each resample of the textbook bootstrap; NaN where it is undefined."""
         if self._resamples is None:

@@ -24,20 +24,22 @@ def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def estimate_sentences(rows: Sequence[Estimate], confidence: float | None) -> list[str]:
+def estimate_sentences(rows: Sequence[Estimate], settings: Mapping[str, Any]) -> list[str]:
     """A paragraph for each of the first few detectors."""
+    limits = {
+        "recall_at_budget": f"Within a budget of {plural(settings.get('budget', 0), 'alert')}",
+        "recall_at_fpr": f"At an FPR of up to {number(settings.get('at_fpr'))}",
+    }
     detectors = list(dict.fromkeys(row.detector for row in rows))
     paragraphs = []
     for name in detectors[:MOST_DETECTORS_TOLD]:
         own = [row for row in rows if row.detector == name]
-        known = [row for row in own if not math.isnan(row.estimate) and not row.normal_cases_needed]
-        figures = [f"{about(row.metric).title} {row}" for row in known]
-        if figures and confidence and known[0].interval:
-            figures[0] = figures[0].replace(
-                f"({known[0].interval})", f"({level(confidence)} interval {known[0].interval})"
-            )
-        subject = "The detector" if name in {"predicted", "score"} else f"The detector {name}"
-        text = [f"{subject} has {series(figures, 15)}." if figures else f"{subject} has no figure to report."]
+        figures = [f"{about(r.metric).title} {r}" for r in own if r.telling and r.metric not in limits]
+        subject = "The detector" if name in {"predicted", "score"} else f"The detector '{name}'"
+        if figures and settings.get("confidence"):
+            figures[0] = figures[0].replace(" (", f" ({level(settings['confidence'])} interval ", 1)
+        text = [f"{subject} has {series(figures, 15)}." if figures else f"{subject}:"]
+        text += [f"{limits[r.metric]}, its recall is {r}." for r in own if r.telling and r.metric in limits]
         paragraphs.append(" ".join(text + _caveats(own)))
     if len(detectors) > MOST_DETECTORS_TOLD:
         paragraphs.append(
@@ -62,7 +64,8 @@ def _caveats(rows: Sequence[Estimate]) -> list[str]:
     for row in rows:
         title, notes = about(row.metric).title, (row.note or "").split("; ")
         if row.normal_cases_needed:
-            text.append(f"{capital('; '.join(notes[-2:]))}.")
+            told = capital("; ".join(notes[-2:]))
+            text.append(f"{told.replace(':', ' closely:', row.telling)}.")
         elif math.isnan(row.estimate):
             text.append(f"{capital(title)} is {notes[0]}.")
         elif row.metric == "precision" and row.as_sampled is not None:
@@ -92,10 +95,6 @@ def basis(cases: Cases, group: str | None, settings: Mapping[str, Any]) -> list[
     )
     if prevalence := settings.get("prevalence"):
         text += f" They are restated for a prevalence of {number(prevalence)}."
-    if budget := settings.get("budget"):
-        text += f" The budget is {plural(budget, 'alert')}."
-    if at_fpr := settings.get("at_fpr"):
-        text += f" The given FPR is {number(at_fpr)}."
     return [text]
 
 
@@ -107,6 +106,10 @@ def metric_notes(
         f"{about(name).title} is {about(name).meaning}" for name in dict.fromkeys(r.metric for r in rows)
     ]
     notes = [capital("; ".join(meanings)) + "."]
+    if budget := settings.get("budget"):
+        notes[0] += f" The budget is {plural(budget, 'alert')}."
+    if at_fpr := settings.get("at_fpr"):
+        notes[0] += f" The given FPR is {number(at_fpr)}."
     used = [name for name in METHODS if name in {*methods, *(row.method for row in rows)}]
     if used:
         notes.append("Intervals: " + "; ".join(f"'{name}' is {METHODS[name]}" for name in used) + ".")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from pydantic import BeforeValidator
 
 from amlstats.errors import InputError
-from amlstats.options import EvalOptions, LoadOptions, Options, PlanOptions, SampleOptions, option
+from amlstats.options import EvalOptions, GateOptions, IntervalOptions, LoadOptions, MetricOptions, PlanOptions, SampleOptions, option
 
 if TYPE_CHECKING:
     from amlstats.cases.cases import Cases
@@ -64,16 +64,24 @@ class Study:
         self.options.check()
         self.data = self.options.data
 
-    def keywords(self, *kinds: type[Options]) -> dict[str, Any]:
-        """The options of these kinds that were given, as keywords for a function that takes them."""
-        return self.options.given(*kinds)
+    def question(self, **demo: Any) -> dict[str, Any]:
+        """The options that say what to measure and how; with no data, ``demo`` gives their defaults."""
+        given = self.options.given(MetricOptions, IntervalOptions, GateOptions)
+        return demo | given if self.data is None else given
+
+    def load_sample(self, **demo: Any) -> "Cases":
+        """As `load`, but a balanced sample where ``size`` is set, and of the golden set."""
+        from amlstats.analysis.sampling import balanced_sample
+
+        cases, drawn = self.load(**demo), self.data is None or "size" in self.options.given()
+        return balanced_sample(cases, **self.options.given(SampleOptions)) if drawn else cases
 
     def load(self, **demo: Any) -> "Cases":
         """The user's cases; with no data, the golden set, with ``demo`` as the defaults of its options."""
         from amlstats.load import load_cases
 
         defaults = {"dataset": "golden", **demo} if self.data is None else {}
-        options = defaults | self.keywords(LoadOptions)
+        options = defaults | self.options.given(LoadOptions)
         if self.data is None and options["dataset"] != "golden":
             raise InputError(f"The dataset {options['dataset']!r} needs its file: give the path as data.")
         return load_cases(self.data, **options)

@@ -27,11 +27,10 @@ def estimates(rows: Sequence[Estimate], confidence: float | None, placeholder: b
     several, grouped = len({row.detector for row in rows}) > 1, any(row.group is not None for row in rows)
     panels: dict[str, list[Line]] = {}
     for row in rows:
-        names = [short(row.detector, 24 if grouped else 36)] * several + [
-            short(row.group or "(all)", 24)
-        ] * grouped
-        value = math.nan if row.normal_cases_needed else row.estimate
-        text = f"cannot say ({row.interval})" if row.normal_cases_needed else str(row)
+        names = [short(row.detector, 22 if grouped else 36)] if several else []
+        names += [short(row.group or "(all)", 22 if several else 36)] if grouped else []
+        value = row.estimate if row.telling else math.nan
+        text = f"cannot say ({row.interval})" if row.interval and not row.telling else str(row)
         panels.setdefault(row.metric, []).append(Line(" · ".join(names), value, row.low, row.high, text))
     label = f"Estimates with {level(confidence)} intervals" if confidence else "Estimates"
     return _forest(label, panels, placeholder, signed=False)
@@ -53,7 +52,10 @@ def differences(pairs: Sequence[Comparison], confidence: float, placeholder: boo
 
 def _forest(label: str, panels: Mapping[str, list[Line]], placeholder: bool, *, signed: bool) -> Picture:
     heights = [min(len(lines), MOST_LINES) + 0.4 for lines in panels.values()]
-    with picture(label, 0.26 * sum(heights) + 0.62 * len(panels) + 0.3, placeholder) as figure:
+    with picture(label, 0.26 * sum(heights) + 0.72 * len(panels) + 0.3, placeholder) as figure:
+        every = [line for lines in panels.values() for line in lines[:MOST_LINES]]
+        letters = max(len(line.name) for line in every) + max(len(line.text) for line in every)
+        ticks = 2 if letters > 60 else 3 if letters > 45 else 5
         grid = figure.subplots(len(panels), squeeze=False, height_ratios=heights)
         for axes, (name, lines) in zip(grid[:, 0], panels.items(), strict=True):
             metric = about(name)
@@ -61,7 +63,7 @@ def _forest(label: str, panels: Mapping[str, list[Line]], placeholder: bool, *, 
             cut = f", first {MOST_LINES} of {len(lines):,}" * (len(lines) > MOST_LINES)
             axes.set_title(metric.title[0].upper() + metric.title[1:] + hint + cut)
             _panel(axes, lines[:MOST_LINES], (-math.inf, math.inf) if signed else (metric.least, 1))
-            scale_ticks(axes.xaxis, percent=metric.percent, unit=" pt" if signed else "%", count=4)
+            scale_ticks(axes.xaxis, percent=metric.percent, unit=" pt" if signed else "%", count=ticks)
         figure.supxlabel(label, size=9, color=GREY)
         return figure
 

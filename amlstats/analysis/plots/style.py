@@ -40,6 +40,7 @@ def _settings() -> Any:
         "axes.grid": True,
         "grid.color": PALE,
         "legend.frameon": False,
+        "figure.constrained_layout.h_pad": 0.08,
         "figure.facecolor": "white",
     }
 
@@ -89,6 +90,6 @@ def scale_ticks(
         return f"{100 * value if percent else value:,.9f}".rstrip("0").rstrip(".") + unit * percent
 
     if not log:
-        axis.set_major_locator(MaxNLocator(count, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(MaxNLocator(count, steps=[1, 2, 2.5, 5, 10]))
     axis.set_major_formatter(FuncFormatter(lambda value, at: label(round(value, 11) + 0.0, at)))
     axis.set_minor_formatter(FuncFormatter(lambda value, at: ""))
