@@ -84,7 +84,7 @@ def evaluate(files: tuple[Path, ...], as_json: bool, report: Path | None, **opti
     if report:
         from amlstats.workbook.run import report as write_report
 
-        compared, scored = "comparisons" in result.parts(), bool(result.cases and result.cases.options.score)
+        compared, scored = "comparisons" in result.parts(), bool(options["score"])
         notebook = "day140_leaderboard" if compared else "scores" if scored else "day136_metrics"
         given = EvalOptions.parse(options).given() | {"data": list(files) or None}
         write_report(notebook, given, report)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from amlstats.cases import sample_file
-from amlstats.cases.assembly import assemble, wanted_columns
+from amlstats.cases.assembly import Lead, assemble, wanted_columns
 from amlstats.cases.cases import Cases
 from amlstats.cases.engine import Engine, reading
 from amlstats.cases.origin import InputFile
@@ -35,9 +35,7 @@ class _Opened:
 
     tables: tuple[Table, ...] = ()
     files: tuple[InputFile, ...] = ()
-    design: Mapping[str, Any] = field(default_factory=dict)
-    numbered: bool = False
-    """Whether the first table's ids are row numbers, and so need no check."""
+    lead: Lead = field(default_factory=Lead)
     assess: Callable[[Any], "DuckDBPyRelation"] | None = None
     annotate: Callable[[Sequence[str]], pd.DataFrame] | None = None
 
@@ -93,21 +91,28 @@ def _open(sources: Sequence[Any], options: LoadOptions, opened: _Opened) -> _Ope
     dataset = DATASETS[options.dataset] if options.dataset else None
     wanted = [*wanted_columns(options), *((*dataset.header, dataset.id) if dataset else ())]
     for source in sources:
+        if isinstance(source, Cases) and not source.table.find(sample_file.DESIGN):
+            raise InputError("Loaded cases can only come first in a list. Pass the others' files or frames.")
         source = source.to_frame() if isinstance(source, Cases) else source
         table, design = sample_file.restore(
             open_table(source, engine, wanted, options.encoding, options.sheet)
         )
         files = opened.files + ((InputFile(table.path),) if table.path else ())
-        if design and not opened.design and opened.assess is None:
+        if design and not opened.lead.id:
             # A sample holds the weights, so it leads wherever it stands in the list.
-            opened = replace(opened, tables=(table, *opened.tables), files=files, design=design)
+            sample_file.check_whole(table, design)
+            stored = [Detector(**detector) for detector in design["detectors"]]
+            kept = [d for d in stored if all(map(table.find, filter(None, (d.verdict, d.score))))]
+            opened = _Opened(
+                (table, *opened.tables), files, Lead(sample_file.ID, design=design, detectors=kept)
+            )
         elif dataset and not opened.tables:
             with reading():
                 prepared = dataset.prepare(table, options.patterns)
             files += tuple(map(InputFile, prepared.extra_inputs))
             table = table if table.path else replace(table, name=f"The {options.dataset} dataset")
-            numbered = dataset.id == "id" and table.find("id") is None
-            opened = _Opened((table.with_relation(prepared.rows),), files, numbered=numbered)
+            lead = Lead(dataset.id, numbered=dataset.id == "id" and table.find("id") is None)
+            opened = _Opened((table.with_relation(prepared.rows),), files, lead)
             if prepared.transactions:
                 opened = _with_detectors(opened, prepared.transactions, engine)
         else:
@@ -132,37 +137,37 @@ def _with_detectors(
     return replace(opened, assess=assess, annotate=annotate)
 
 
+def _options(opened: _Opened, given: Mapping[str, Any]) -> LoadOptions:
+    """The options that were given, over those that a sample or a dataset sets itself."""
+    asked = LoadOptions.parse(given)
+    own = sample_file.design_columns(opened.tables[0]) | opened.lead.design.get("options", {})
+    if asked.dataset and not opened.lead.design:
+        own["unlabelled"] = DATASETS[asked.dataset].unlabelled
+    if not own:
+        return asked
+    if asked.population:
+        own.pop("weight", None)
+    normal = own.get("normal_label", {}) | asked.normal_label
+    return LoadOptions.parse(own | asked.given() | {"normal_label": normal or None})
+
+
+def _with_built_in(opened: _Opened, options: LoadOptions) -> Lead:
+    """The lead with the built-in detectors that are asked for; the rules, if no verdicts are given."""
+    tables, lead = opened.tables, opened.lead
+    if opened.assess is None:
+        return lead
+    names = listed([*options.predicted, *options.score], tables)
+    if not names and not any(table.find(PREDICTED) for table in tables):
+        names, lead = [RULES], replace(lead, detectors=[Detector(RULES, RULES)])
+    missing = [name.removesuffix("_score") for name in names if not any(t.find(name) for t in tables)]
+    detectors = dict.fromkeys(BUILT_IN[name] for name in missing if name in BUILT_IN)
+    blank = Table(RULES, pd.DataFrame(), tables[0].engine)
+    return replace(lead, computed=[blank.with_relation(opened.assess(detector)) for detector in detectors])
+
+
 def _cases(opened: _Opened, given: Mapping[str, Any], by: str | None = None, labelled: bool = True) -> Cases:
-    tables, design = opened.tables, opened.design
-    defaults = dict(design.get("options", {}))
-    if given.get("population"):
-        defaults.pop("weight", None)
-    dataset = DATASETS.get(given.get("dataset", "")) if not design else None
-    options = LoadOptions.parse({"unlabelled": dataset and dataset.unlabelled} | defaults | dict(given))
-    known = [Detector(**detector) for detector in design.get("detectors", ())]
-
-    computed = []
-    if opened.assess:
-        names = listed([*options.predicted, *options.score], tables)
-        if not names and not any(table.find(PREDICTED) for table in tables):
-            names, known = [RULES], [Detector(RULES, RULES)]
-        missing = [name.removesuffix("_score") for name in names if not any(t.find(name) for t in tables)]
-        for detector in dict.fromkeys(BUILT_IN[name] for name in missing if name in BUILT_IN):
-            computed.append(
-                Table(RULES, pd.DataFrame(), tables[0].engine).with_relation(opened.assess(detector))
-            )
-
-    table, roles = assemble(
-        tables,
-        options,
-        computed=computed,
-        known=known,
-        design=design,
-        dataset_id=dataset.id if dataset else None,
-        numbered=opened.numbered,
-        by=by,
-        labelled=labelled,
-    )
+    tables, options = opened.tables, _options(opened, given)
+    table, roles = assemble(tables, options, _with_built_in(opened, options), by=by, labelled=labelled)
     placeholder = options.dataset == "golden" or any(t.find(sample_file.PLACEHOLDER) for t in tables)
     reload = partial(_reload, opened, given)
     return Cases(table, roles, options, opened.files, placeholder, reload, opened.annotate)
@@ -172,7 +177,7 @@ def _reload(
     opened: _Opened, before: Mapping[str, Any], given: Mapping[str, Any], more: Sequence[Any]
 ) -> Cases:
     for name in "dataset", "patterns":
-        if not opened.design and given.get(name, before.get(name)) != before.get(name):
+        if not opened.lead.design and given.get(name, before.get(name)) != before.get(name):
             raise InputError(
                 f"{name} says how to read a file, and these cases are read. Pass the file instead."
             )

@@ -4,6 +4,7 @@ Each option also parses from text, which is how the command line delivers it.
 """
 
 import inspect
+import re
 from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral
 from pathlib import Path
@@ -54,6 +55,10 @@ def _whole(least: int, most: int | None = None) -> BeforeValidator:
 
 def _share(value: Any) -> Any:
     return float(value[:-1]) / 100 if isinstance(value, str) and value.endswith("%") else value
+
+
+def _ungrouped(value: Any) -> Any:
+    return value.replace(",", "") if re.fullmatch(r"\d{1,3}(,\d{3})+", str(value)) else value
 
 
 Text = Annotated[str, BeforeValidator(str)]
@@ -118,6 +123,7 @@ class LoadOptions(Options):
         {}, "A further value that means normal: one value, or COLUMN=VALUE for each."
     )
     positive_labels: Texts = option((), "Further values that mean suspicious; 'rest' for all but normal.")
+    missing_labels: Texts = option((), "Further values that mean no label or no verdict.")
     unlabelled: Literal["drop", "reweight"] | None = option(
         None, "Leave out cases with no gold label, or let the labelled ones of their stratum stand for them."
     )
@@ -127,9 +133,9 @@ class LoadOptions(Options):
     cluster: Text | None = option(None, "Column that ties dependent cases together, such as the customer.")
     strata: Texts = option((), "Columns within whose values the cases were sampled.")
     weight: Text | None = option(None, "Column that says how many cases each sampled one stands for.")
-    population: Annotated[dict[str, Annotated[Number, Field(gt=0)]], BeforeValidator(_pairs)] = option(
-        {}, "True size of each stratum, as STRATUM=SIZE, in place of weights."
-    )
+    population: Annotated[
+        dict[str, Annotated[Number, Field(gt=0), BeforeValidator(_ungrouped)]], BeforeValidator(_pairs)
+    ] = option({}, "True size of each stratum, as STRATUM=SIZE, in place of weights.")
 
 
 class MetricOptions(Options):

@@ -2,9 +2,11 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from html import escape
+from itertools import zip_longest
 from textwrap import fill
 from typing import TYPE_CHECKING
 from unicodedata import east_asian_width
@@ -59,11 +61,16 @@ def _width(text: str) -> int:
 
 @dataclass(frozen=True)
 class Listing:
-    """A table of text. A column that is empty throughout is left out."""
+    """A table of text. A column that is empty throughout is left out, and a row's remark stands under it."""
 
     caption: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
+    remarks: Sequence[str | None] = ()
+
+    def _with_remarks(self, lines: Sequence[str], form: Callable[[str], str]) -> list[str]:
+        remarks = zip_longest(lines, self.remarks[: len(lines)])
+        return [f"{line}\n{form(remark)}" if remark else line for line, remark in remarks]
 
     def _columns(self) -> list[tuple[bool, list[str]]]:
         """Whether each column holds numbers, and its cells from the header down."""
@@ -83,8 +90,11 @@ class Listing:
         for right, cells in self._columns():
             width = max(map(_width, cells))
             columns.append([_pad(cell, width, right=right) for cell in cells])
-        lines = ["  ".join(line).rstrip() for line in zip(*columns, strict=True)]
-        return "\n".join(filter(None, [self._caption(), *lines]))
+        head, *body = ("  ".join(line).rstrip() for line in zip(*columns, strict=True))
+        body = self._with_remarks(
+            body, partial(fill, width=100, initial_indent="  ^ ", subsequent_indent="    ")
+        )
+        return "\n".join(filter(None, [self._caption(), head, *body]))
 
     def html(self) -> str:
         columns = [
@@ -97,7 +107,8 @@ class Listing:
         ]
         head, *body = (f"<tr>{''.join(cells)}</tr>" for cells in zip(*columns, strict=True))
         caption = f"<caption>{escape(self._caption())}</caption>" if self._caption() else ""
-        rows = "\n".join(body)
+        opening = f'<tr class="remark"><td colspan="{len(columns)}" style="text-align:left">'
+        rows = "\n".join(self._with_remarks(body, lambda remark: f"{opening}{escape(remark)}</td></tr>"))
         table = f"<table>{caption}<thead>{head}</thead><tbody>\n{rows}</tbody></table>"
         return f'<div class="amlstats-table">{table}</div>'
 
@@ -111,6 +122,8 @@ class View:
     notes: Sequence[str] = ()
     placeholder: bool = False
     is_answer: bool = False
+    alarm: bool = False
+    """A requirement was not met."""
 
     def __repr__(self) -> str:
         prose = [PLACEHOLDER_WARNING] * self.placeholder + list(self.sentences)
@@ -124,7 +137,7 @@ class View:
 
     def _repr_html_(self) -> str:
         parts = [f'<p class="amlstats-warning"><strong>{PLACEHOLDER_WARNING}</strong></p>'] * self.placeholder
-        opening = '<p class="amlstats-answer">' if self.is_answer else "<p>"
+        opening = f'<p class="amlstats-answer{" amlstats-alarm" * self.alarm}">' if self.is_answer else "<p>"
         parts += [f"{opening}{escape(sentence)}</p>" for sentence in self.sentences]
         parts += [table.html() for table in self.tables if table.rows]
         if self.notes:

@@ -150,8 +150,11 @@ def test_a_collapsed_or_undefined_interval_passes_nothing(cases, method):
 
 def test_no_worse_than_the_incumbent():
     label, found = detectors(5, [0.7, 0.9], n=2000)
-    named = {"gpt-4.1": found["d0"], "new-v2.0": found["d1"]}
-    require = ["new-v2.0.recall - gpt-4.1.recall >= -3%", "gpt-4.1.recall - new-v2.0.recall >= -3 points"]
+    named = {"gpt-4.1-mini": found["d0"], "new-v2.0": found["d1"]}
+    require = [
+        "new-v2.0.recall - gpt-4.1-mini.recall >= -3%",
+        "gpt-4.1-mini.recall - new-v2.0.recall >= -3 points",
+    ]
     assert [gate.verdict for gate in aml.leaderboard(label, named, require=require).requirements] == [
         "passed",
         "failed",

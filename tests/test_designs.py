@@ -147,3 +147,19 @@ def test_a_bad_design_is_refused(extra, options, message):
 def test_too_many_groups_are_refused():
     with pytest.raises(aml.InputError, match="limit is 20,000"):
         aml.binary_eval(np.ones(20_001, int), np.ones(20_001, int), by=np.arange(20_001))
+
+
+def test_a_sample_by_verdict_needs_its_sizes(bank):
+    with pytest.raises(aml.InputError, match="need weight, or population"):
+        aml.load_cases(bank.dropna(), strata="predicted")
+
+
+def test_the_answer_itself_warns_of_a_lopsided_drop_and_of_a_file_of_alerts(bank):
+    assert "Reweight them instead" in aml.binary_eval(bank, unlabelled="drop").view().sentences[-1]
+    assert "recall and FPR mean nothing" in aml.binary_eval(bank.head(500)).view().sentences[1]
+
+
+def test_month_finds_a_column_of_dates_by_its_values(write):
+    assert aml.binary_eval(write("label,predicted,booked\n1,1,2026-03-04\n"), by="month").groups == [
+        "2026-03"
+    ]

@@ -114,3 +114,16 @@ def test_one_class_at_a_prevalence_gives_the_true_reason():
     precision = aml.binary_eval_with_ci([0, 0, 0], [0, 1, 0], prevalence=0.01).precision
     assert math.isnan(precision.estimate)
     assert "both suspicious and normal" in precision.note
+
+
+def test_a_stratum_of_known_cases_does_not_mean_that_the_rest_holds_none():
+    gold, verdict = np.repeat([1, 1, 0, 0], [90, 10, 10, 90]), np.repeat([1, 0, 1, 0], [90, 10, 10, 90])
+    known, by_label = (
+        aml.binary_eval_with_ci(
+            gold, verdict, weight=np.where(gold, 1, 100), strata=np.where(gold, *names)
+        ).recall
+        for names in (("known", "rest"), ("pos", "neg"))
+    )
+    assert known.low < 0.3
+    assert "say so in strata" in known.note
+    assert by_label.method == "exact"

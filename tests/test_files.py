@@ -167,3 +167,18 @@ def test_a_file_that_changes_after_loading_is_not_counted_under_its_old_hash(tmp
 def test_bad_arrays_are_refused(arguments, message):
     with pytest.raises(aml.InputError, match=message):
         aml.binary_eval(*arguments)
+
+
+def test_rows_above_a_second_and_wider_header_are_not_a_title(write):
+    with pytest.raises(aml.InputError, match="line 3"):
+        aml.load_cases(write("label,predicted\n1,1\nlabel,predicted,note\n1,1,x\n0,0,y\n"))
+
+
+def test_missing_values_count_in_every_form(write):
+    nulls = write('{"label": 1, "predicted": 1}\n{"label": null, "predicted": null}', "a.jsonl")
+    masked = {"label": np.ma.array([1, 1], mask=[0, 1]), "predicted": [1, 1]}
+    dashes = {"label": ["-", ""], "predicted": [1, 1]}
+    records = [{"label": 1, "predicted": 1, "tags": ["a"]}, {"predicted": 1}]
+    for source in nulls, masked, dashes, records:
+        with pytest.raises(aml.InputError, match="1 case unlabelled"):
+            aml.load_cases(source, normal_label="-")

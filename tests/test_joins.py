@@ -67,3 +67,24 @@ def test_verdicts_for_part_of_the_gold(write):
     assert aml.binary_eval([gold, llm, other], subset=True)["other"].recall.estimate == 0.5
     with pytest.raises(aml.InputError, match="not graded on the same cases"):
         aml.leaderboard([gold, llm, other], subset=True)
+
+
+def test_dotted_names_and_float_ids(write):
+    gold = pd.DataFrame({"case.id": [1.0, 2.5, 1e12], "a.label": [1, 0, 1]})
+    verdicts = write("case.id,llm.pred,x.y\n1000000000000,0,a\n2.5,0,b\n1,1,c\n")
+    result = aml.binary_eval([gold, verdicts], id="case.id", label="a.label", predicted="llm.pred", by="x.y")
+    assert (result.tp, result.tn, result.fn, result.group("c").tp) == (1, 1, 1, 1)
+    with pytest.raises(aml.InputError, match=r"'2\.5'"):
+        aml.load_cases(
+            [gold.replace(2.5, 2.4), verdicts], id="case.id", label="a.label", predicted="llm.pred"
+        )
+
+
+def test_a_detector_is_chosen_by_its_file_s_name(write):
+    paths = [write(GOLD, "gold.csv"), *(write(GOLD.replace("label", "predicted"), f"{n}.csv") for n in "ab")]
+    assert aml.load_cases(paths, predicted="b").detectors == ["b"]
+
+
+def test_loaded_cases_later_in_a_list_would_lose_their_options(write):
+    with pytest.raises(aml.InputError, match="only come first"):
+        aml.load_cases([write(GOLD), aml.from_counts(tp=1)])

@@ -338,7 +338,10 @@ class TestLabelStaysHidden:
         source = table(2).rename(columns={"label": "sar"})
         with pytest.raises(InputError, match="'sar' can give"):
             run(source, label="sar", columns="sar")
-        design = json.dumps({"format": 1, "source_label": "sar"})
+        design = json.dumps(
+            {"format": 1, "source_label": "sar"}
+            | dict.fromkeys(["options", "detectors", "drawn_by", "rows", "source_id"])
+        )
         with pytest.raises(InputError, match="'sar' can give"):
             run(source.assign(sample_design=design), columns="sar")
 

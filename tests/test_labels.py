@@ -63,7 +63,7 @@ def test_anything_else_is_refused(verdicts, options, message):
     [[None, True, False], ["Unknown", "1", "0"], np.array([np.nan, 1, 0]), pd.array([pd.NA, True, False])],
 )
 def test_a_missing_label_is_never_a_positive(gold):
-    with pytest.raises(aml.InputError, match=r"1 case unlabelled.*Set unlabelled"):
+    with pytest.raises(aml.InputError, match=r"1 case unlabelled.*set unlabelled"):
         aml.binary_eval(gold, [1, 1, 0])
     result = aml.binary_eval(gold, [1, 1, 0], unlabelled="drop")
     assert (cells(result), result.provenance["unlabelled"]) == ((1, 0, 1, 0), 1)
@@ -86,3 +86,9 @@ def test_a_result_shows_how_values_were_read():
         "folding"
     ]
     assert "'mule' as suspicious" in repr(result)
+
+
+def test_error_texts_and_named_values_are_unanswered():
+    verdicts = ["Request timed out", "APIError: 429", "#VALUE!", "I cannot say", "SAR"]
+    result = aml.binary_eval([1] * 5, verdicts, missing_labels="i cannot say", unanswered="drop")
+    assert (result.tp, result.provenance["unanswered"]) == (1, 4)

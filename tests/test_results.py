@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 import json
+import pickle
 from itertools import combinations
 
 import numpy as np
@@ -54,7 +55,7 @@ def assert_legible(figure):
 def test_a_result_is_frozen_repeatable_and_plain_json(question):
     result, again = QUESTIONS[question](), QUESTIONS[question]()
     saved = json.loads(json.dumps(result.to_dict(), allow_nan=False))
-    assert saved == again.to_dict()
+    assert saved == again.to_dict() == pickle.loads(pickle.dumps(result)).to_dict()
     assert saved["format"] == 1
     assert saved["provenance"]["versions"]["numpy"] == np.__version__
     assert repr(result) == repr(again)

@@ -74,7 +74,7 @@ def test_a_sample_s_order_does_not_tell_the_label(rows):
 
 def test_a_small_class_is_taken_whole(rows):
     result = aml.binary_eval(aml.balanced_sample(rows, size=1000, **OPTIONS))
-    assert (result.tp + result.fn, len(result.cases)) == ((rows.gold == "bad").sum(), 1000)
+    assert (result.tp + result.fn, result.provenance["cases"]) == ((rows.gold == "bad").sum(), 1000)
 
 
 def test_what_cannot_be_sampled_is_refused(rows):
@@ -117,6 +117,8 @@ def test_a_stored_sample_of_format_1_opens(write):
         "options": {"weight": "sample_weight", "strata": "sample_stratum"},
         "detectors": [{"name": "model", "verdict": "model"}],
         "drawn_by": "",
+        "rows": 3,
+        "source_id": None,
         "population": {"suspicious": 2, "normal": 18},
         "source_label": "gold",
         "seed": 0,
@@ -155,7 +157,7 @@ def test_draw_review_and_read_out(rows, tmp_path):
     rows["score"] = rows.model + rows.amount / 2
     drawn = aml.sample_below_line(rows[["key", "score"]], id="key", score="score", threshold=0.25, size=200)
     path = drawn.save(tmp_path / "review.csv")
-    with pytest.raises(aml.InputError, match="unlabelled"):
+    with pytest.raises(aml.InputError, match=r"No case of review\.csv has a gold label"):
         aml.below_line(path)
 
     review = pd.read_csv(path)
@@ -173,3 +175,54 @@ def test_a_review_must_say_what_it_stands_for():
     with pytest.raises(aml.InputError, match="how many non-alerts"):
         aml.below_line(aml.from_counts(tp=5, tn=59))
     assert aml.below_line(aml.from_counts(tp=5, tn=59), non_alerts=50_000).most_missed == 2473
+
+
+def test_a_review_of_whole_clusters_gets_no_exact_bound():
+    rows = pd.DataFrame({"label": [1] + [0] * 100 + [None] * 900, "predicted": [1] + [0] * 1000})
+    with pytest.raises(aml.InputError, match="drawn one by one"):
+        aml.below_line(rows.assign(c=rows.index // 50), unlabelled="reweight", cluster="c")
+
+
+def test_a_half_reviewed_sample_still_stands_for_all_non_alerts(rows):
+    review = aml.sample_below_line(rows, id="key", size=200, **OPTIONS).to_frame()
+    review.loc[review.index[review.sample_stratum == "non-alert"][::2], "label"] = None
+    assert aml.binary_eval(review, unlabelled="drop").provenance["population"] == pytest.approx(3000)
+
+
+def test_a_sample_with_rows_taken_out_is_refused_and_its_weights_serve_without_the_design(rows):
+    sample = aml.balanced_sample(rows.assign(gold=rows.gold == "bad"), label="gold", predicted="model")
+    with pytest.raises(aml.InputError, match="290 rows, but 300 were drawn"):
+        aml.load_cases(sample.to_frame().head(290))
+    bare = aml.binary_eval(sample.to_frame().drop(columns="sample_design"), predicted="model")
+    assert bare.precision.estimate == pytest.approx(aml.binary_eval(sample).precision.estimate)
+
+
+def test_a_sample_takes_verdicts_that_were_pasted_in_or_made_for_the_whole_file(rows, write):
+    sample = aml.balanced_sample(rows, id="key", **OPTIONS)
+    assert aml.load_cases(sample.to_frame().assign(predicted=1)).detectors == ["model", "predicted"]
+    everything = write(rows[["key"]].assign(predicted="hit").to_csv(), "all.csv")
+    assert aml.binary_eval([sample, everything], positive_labels="hit")["all"].tp == 150
+
+
+def test_a_sample_of_joined_files_keeps_its_detectors_names(rows, write):
+    frame = rows[["key", "gold", "model"]]
+    paths = [write(frame.to_csv(index=False), f"{name}.csv") for name in "ab"]
+    sample = aml.balanced_sample(paths, id="key", **OPTIONS)
+    for predicted, names in (None, ["a", "b"]), ("model", ["a", "b"]), ("b", ["b"]):
+        assert aml.load_cases(sample, predicted=predicted).detectors == names
+
+
+def test_alerts_alone_cannot_be_sampled_into_a_recall(rows):
+    with pytest.raises(aml.InputError, match="No non-alert has a label"):
+        aml.balanced_sample(rows.assign(gold=rows.gold.where(rows.model == 1)), unlabelled="drop", **OPTIONS)
+
+
+def test_a_review_with_no_alerts_in_it_claims_no_recall():
+    review = aml.from_counts(tn=58, fn=1)
+    assert np.isnan(aml.below_line(review, non_alerts=900).recall.estimate)
+    assert aml.below_line(review, non_alerts=900, caught=9).recall.high == 0.9
+
+
+def test_a_sample_that_awaits_its_labels_can_be_shown(rows):
+    drawn = aml.sample_below_line(rows[["model"]].assign(month=pd.Period("2026-01")), predicted="model")
+    assert "cannot be graded yet" in repr(drawn)

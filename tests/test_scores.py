@@ -99,3 +99,12 @@ def test_a_score_that_is_no_number_is_refused(write, bad):
 def test_a_metric_that_scores_alone_cannot_give(options, message):
     with pytest.raises(aml.InputError, match=message):
         aml.binary_eval([1, 0], score=[0.2, 0.1], **options)
+
+
+def test_a_32_bit_score_at_the_threshold_is_an_alert():
+    assert aml.binary_eval([1, 0], score=np.float32([0.7, 0.1]), threshold=0.7).tp == 1
+
+
+def test_verdicts_and_scores_pair_by_name():
+    result = aml.binary_eval([1, 0], {"a": [1, 0], "b": [1, 0]}, score={"b": [0, 1], "a": [1, 0]})
+    assert (result["a"].roc_auc.estimate, result["b"].roc_auc.estimate) == (1, 0)

@@ -18,6 +18,7 @@ from amlstats.analysis.records import Estimate
 from amlstats.analysis.request import Request
 from amlstats.analysis.result import Result
 from amlstats.analysis.targets import axis, without
+from amlstats.cases.cases import Cases
 from amlstats.cases.export import export
 from amlstats.errors import InputError, plural
 from amlstats.options import EvalOptions, takes
@@ -72,8 +73,9 @@ class Agreement(Result):
 
     def disagreements(self) -> pd.DataFrame:
         """The cases on which the detectors differ: id (or row, from 0), label and verdicts."""
-        assert self.cases is not None
-        rows, id = self.cases.each(), self.cases.roles.id
+        if not isinstance(self.source, Cases):
+            raise InputError("A result that was pickled has no cases to list. Call agreement again.")
+        rows, id = self.source.each(), self.source.roles.id
         answers = {name: own for name, own in rows.answers.items() if own.verdict is not None}
         verdicts = np.array([own.verdict for own in answers.values()])
         split, left_out = (verdicts != verdicts[0]).any(0), shared_cases(rows)
@@ -94,15 +96,15 @@ class Agreement(Result):
         return self.board.parts() | {"metrics": [*self.metrics, *self.board.metrics], "agreement": self.pairs}
 
     def view(self) -> View:
-        assert self.cases is not None
+        assert self.account is not None
         confidence = self.settings["confidence"]
         sentences = wording.gate_sentences(self.board.requirements) + [
-            f"{p.a} and {p.b} have an agreement of {p.agreement}, a kappa of {p.kappa} and a positive "
-            f"agreement of {p.positive_agreement}. They differ on {plural(p.only_a + p.only_b, 'case')}, "
+            f"{p.a} and {p.b} have agreement {p.agreement}, kappa {p.kappa} and positive "
+            f"agreement {p.positive_agreement}. They differ on {plural(p.only_a + p.only_b, 'case')}, "
             f"and agree on the wrong verdict for {p.both_wrong:,}."
             for p in self.pairs[:3]
         ]
-        sentences += wording.basis(self.cases, None, self.settings)
+        sentences += wording.basis(self.account, None, self.settings)
         cells = [[p.a, p.b, *(f"{n:,}" for n in (p.both, p.only_a, p.only_b, p.neither))] for p in self.pairs]
         tables = [
             wording.estimate_table("Agreement", self.metrics, confidence, "pair"),
@@ -113,7 +115,7 @@ class Agreement(Result):
             *pair_wording.pair_tables(self.board.comparisons, confidence),
         ]
         notes = wording.metric_notes(self.metrics, self.settings) + pair_wording.notes(self.board.comparisons)
-        return View(sentences, tables, notes + self.cases.notes(), self.placeholder)
+        return View(sentences, tables, notes + self.account.notes(), self.placeholder)
 
     def plot(self) -> "Figure":
         from amlstats.analysis.plots.forest import estimates
@@ -134,7 +136,7 @@ def _target(metric: Metric) -> Target:
 
 
 @takes(EvalOptions)
-def agreement(source: Any = None, verdicts: Any = None, /, **options: Any) -> Agreement:
+def agreement(source: Any = None, verdicts: Any = None, **options: Any) -> Agreement:
     """For each pair of detectors: per-case agreement, Cohen's kappa and positive agreement.
 
     It takes what `leaderboard` takes. ``by`` and ``prevalence`` apply to the detectors' own metrics only.
@@ -158,5 +160,5 @@ def agreement(source: Any = None, verdicts: Any = None, /, **options: Any) -> Ag
             PairAgreement(a, b, both, only_a, only_b, neither, int(joint[0b011] + joint[0b100]), *found)
         )
     return Agreement(
-        settings=request.settings(), cases=request.cases, pairs=tuple(pairs), board=rank(request)
+        settings=request.settings(), source=request.cases, pairs=tuple(pairs), board=rank(request)
     )

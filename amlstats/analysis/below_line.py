@@ -119,9 +119,10 @@ class BelowLine(Result):
 
     def view(self) -> View:
         confidence = self.settings["confidence"]
+        whose = f" of {self.recall.detector!r}" if self.recall.detector not in {"predicted", "score"} else ""
         sentences = [
             f"The review found {plural(self.found, 'suspicious case')} in {self.reviewed:,} of "
-            f"{plural(self.non_alerts, 'non-alert')}. With {level(confidence)} confidence, at most "
+            f"{plural(self.non_alerts, 'non-alert')}{whose}. With {level(confidence)} confidence, at most "
             f"{number(self.miss_rate.high)} of non-alerts are suspicious: "
             f"up to {plural(self.most_missed, 'missed case')}."
         ]
@@ -137,16 +138,17 @@ class BelowLine(Result):
         ]
         tables = [
             wording.estimate_table("Metrics", rows, confidence),
-            Listing("Missed cases that the review allows", ["bound", "at most"], bounds),
+            Listing("Possible misses", ["bound", "at most"], bounds),
         ]
         note = (
+            "The miss rate is the share of non-alerts that are suspicious. "
             "The bound is one-sided. The other end of each interval is certain: it counts only the "
             "misses found. The figures are for these non-alerts, not for later ones."
         )
         return View(
             sentences,
             tables,
-            [note, *(self.cases.notes() if self.cases is not None else [])],
+            [note, *(self.account.notes() if self.account else [])],
             self.placeholder,
         )
 
@@ -176,17 +178,22 @@ def _review_of(request: Request) -> tuple[Counts, int, bool]:
         raise InputError(
             "The non-alerts are not a simple random sample. binary_eval_with_ci takes any design."
         )
+    if request.cases.options.cluster and request.cases.roles.drawn_by is None:
+        raise InputError(
+            "This bound is for non-alerts that were drawn one by one: if they were, leave out cluster. "
+            "If whole clusters were drawn, use binary_eval_with_ci with the metrics recall and npv."
+        )
     tn, fn, fp, tp = (
         design.cases(rows & (design.gold == gold)) for rows in (reviewed, alerts) for gold in (0, 1)
     )
-    complete = bool(np.allclose(weight[alerts], 1)) and design.labelled[verdict == 1].all()
+    dropped = request.rows.unlabelled and request.cases.options.unlabelled == "drop" and design.totals is None
+    complete = alerts.any() and np.allclose(weight[alerts], 1) and not dropped
     return Counts(name, None, tp, fp, tn, fn), round(weight[reviewed][0] * (tn + fn)), bool(complete)
 
 
 @takes(ConfidenceOption, LoadOptions)
 def below_line(
     source: Any = None,
-    /,
     *,
     found: int | None = None,
     reviewed: int | None = None,
@@ -208,10 +215,12 @@ def below_line(
     if source is None and not options.get("dataset"):
         confidence = ConfidenceOption.parse(options).confidence
     else:
+        if found is not None or reviewed is not None:
+            raise InputError("found and reviewed are counted from the cases. Give the cases or the counts.")
         request = Request.of(source, None, options)
         row, weighted, complete = _review_of(request)
         cases, counts, name, confidence = request.cases, [row], row.detector, request.options.confidence
-        found, reviewed, caught = row.fn, row.fn + row.tn, row.tp if complete else None
+        found, reviewed, caught = row.fn, row.fn + row.tn, row.tp if complete and caught is None else caught
         if non_alerts is None and not request.rows.design.weighted:
             raise InputError(
                 "Nothing says how many non-alerts the reviewed ones stand for. Give non_alerts or population."
@@ -232,7 +241,7 @@ def below_line(
         recall = Estimate(name, None, "recall", share, low, high, "exact")
     return BelowLine(
         settings={"confidence": confidence, "method": "exact"},
-        cases=cases,
+        source=cases,
         counts=tuple(counts),
         found=found,
         reviewed=reviewed,

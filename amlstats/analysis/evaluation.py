@@ -61,7 +61,7 @@ class Evaluation(Result):
             raise InputError(f"This result has no {field} {value!r}. {suggest(str(value), known)}")
         return Evaluation(
             settings=self.settings,
-            cases=self.cases,
+            source=self.source,
             counts=tuple(row for row in self.counts if getattr(row, field) == value),
             metrics=tuple(row for row in self.metrics if getattr(row, field) == value),
             requirements=tuple(gate for gate in self.requirements if getattr(gate, field, None) == value),
@@ -77,7 +77,9 @@ class Evaluation(Result):
     def defined(self) -> "Evaluation":
         """The result without its undefined metrics, such as the recall of a segment of normal cases."""
         kept = tuple(row for row in self.metrics if not math.isnan(row.estimate))
-        return Evaluation(settings=self.settings, cases=self.cases, counts=self.counts, metrics=kept or self.metrics)
+        return Evaluation(
+            settings=self.settings, source=self.source, counts=self.counts, metrics=kept or self.metrics
+        )
 
     def __getattr__(self, name: str) -> Any:
         if name not in METRICS and name not in _CELLS:
@@ -105,18 +107,20 @@ class Evaluation(Result):
         return {"counts": self.counts, "metrics": self.metrics, "requirements": self.requirements}
 
     def view(self) -> View:
-        assert self.cases is not None
+        assert self.account is not None
         confidence = self.settings.get("confidence")
         sentences = wording.gate_sentences(self.requirements)
-        sentences += wording.estimate_sentences(self.headline, self.settings)
-        sentences += wording.basis(self.cases, self.metrics[0].group, self.settings)
+        sentences += wording.estimate_sentences(self.headline, self.settings) + wording.only_alerts(
+            self.counts
+        )
+        sentences += wording.basis(self.account, self.metrics[0].group, self.settings)
         tables = [
             wording.gate_table(self.requirements),
             wording.estimate_table("Metrics", self.metrics, confidence),
             wording.count_table(self.counts),
         ]
-        notes = wording.metric_notes(self.metrics, self.settings) + self.cases.notes()
-        return View(sentences, tables, notes, self.placeholder)
+        notes = wording.metric_notes(self.metrics, self.settings) + self.account.notes()
+        return View(sentences, tables, notes, self.placeholder, alarm=not self.passed)
 
     def plot(self, metrics: Sequence[str] | str | None = None) -> "Figure":
         """A forest plot: each metric's estimates and intervals, by detector and segment."""
@@ -170,7 +174,7 @@ def measure_all(request: Request, *, intervals: bool = True, left_out: Bools | N
         counts += found[0]
         metrics += found[1]
     settings = request.settings(intervals=intervals)
-    return Evaluation(settings=settings, cases=request.cases, counts=tuple(counts), metrics=tuple(metrics))
+    return Evaluation(settings=settings, source=request.cases, counts=tuple(counts), metrics=tuple(metrics))
 
 
 def grade(request: Request) -> Evaluation:
@@ -180,7 +184,7 @@ def grade(request: Request) -> Evaluation:
 
 
 @takes(MetricOptions, LoadOptions)
-def binary_eval(source: Any = None, verdicts: Any = None, /, **options: Any) -> Evaluation:
+def binary_eval(source: Any = None, verdicts: Any = None, **options: Any) -> Evaluation:
     """The confusion matrix and point estimates of each detector.
 
     Parameters
@@ -197,7 +201,7 @@ def binary_eval(source: Any = None, verdicts: Any = None, /, **options: Any) -> 
 
 @takes(EvalOptions)
 def binary_eval_with_ci(
-    source: Any = None, verdicts: Any = None, /, *, rng: Callable[[], float] | None = None, **options: Any
+    source: Any = None, verdicts: Any = None, *, rng: Callable[[], float] | None = None, **options: Any
 ) -> Evaluation:
     """As `binary_eval`, with a confidence interval for every metric.
 

@@ -10,7 +10,7 @@ from amlstats.errors import InputError, suggest
 from amlstats.stats.metrics import METRICS
 
 _FORM = re.compile(
-    r"(?:(?P<a>.+?)\.(?P<first>\w+)\s*-\s*)?(?:(?P<detector>.+)\.)?(?P<metric>\w+)"
+    rf"(?:(?P<a>.+?)\.(?P<first>(?i:{'|'.join(METRICS)}))\s*-\s*)?(?:(?P<detector>.+)\.)?(?P<metric>\w+)"
     r"\s*(?P<sign>[<>]=?|≤|≥)\s*(?P<limit>[+-]?\d*\.?\d+(?:e-?\d+)?)\s*(?P<unit>%|pp|pt|points?)?"
 )
 

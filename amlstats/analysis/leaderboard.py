@@ -50,11 +50,12 @@ class Leaderboard(Evaluation):
         return super().parts() | {"comparisons": self.comparisons, "ranks": self.ranks}
 
     def view(self) -> View:
-        assert self.cases is not None
+        assert self.account is not None
         confidence, own = self.settings["confidence"], super().view()
         sentences = wording.gate_sentences(self.requirements)
         sentences += pair_wording.verdict_sentences(self.headline, self.comparisons, self.ranks)
-        sentences += wording.warnings(self.headline) + wording.basis(self.cases, None, self.settings)
+        sentences += wording.warnings(self.headline) + wording.only_alerts(self.counts)
+        sentences += wording.basis(self.account, None, self.settings)
         if self.left_out:
             sentences[-1] += (
                 f" Of these, {self.left_out:,} lack an answer from some detector and are left out for all."
@@ -63,8 +64,10 @@ class Leaderboard(Evaluation):
         ranks = pair_wording.rank_table(self.ranks)
         pairs = pair_wording.pair_tables(self.comparisons, confidence)
         notes = wording.metric_notes(self.metrics, self.settings, [pair.method for pair in self.comparisons])
-        notes += pair_wording.notes(self.comparisons) + self.cases.notes()
-        return View(sentences, [gates, ranks, metrics, *pairs, counts], notes, self.placeholder)
+        notes += pair_wording.notes(self.comparisons) + self.account.notes()
+        return View(
+            sentences, [gates, ranks, metrics, *pairs, counts], notes, self.placeholder, alarm=own.alarm
+        )
 
     def plot_differences(self) -> "Figure":
         """Each pair's difference and interval or, for many detectors, a grid of who beats whom."""
@@ -130,7 +133,7 @@ def rank(request: Request) -> Leaderboard:
     whole = request.rows.design
     return Leaderboard(
         settings=result.settings,
-        cases=result.cases,
+        source=result.source,
         counts=result.counts,
         metrics=result.metrics,
         requirements=judge_requirements(request.options.require, result.metrics, comparisons),
@@ -142,7 +145,7 @@ def rank(request: Request) -> Leaderboard:
 
 @takes(EvalOptions)
 def leaderboard(
-    source: Any = None, verdicts: Any = None, /, *, rng: Callable[[], float] | None = None, **options: Any
+    source: Any = None, verdicts: Any = None, *, rng: Callable[[], float] | None = None, **options: Any
 ) -> Leaderboard:
     """Every detector's intervals, every pair's difference and test, and ranks that admit ties.
 
@@ -152,7 +155,7 @@ def leaderboard(
 
 
 @takes(EvalOptions)
-def evaluate(source: Any = None, verdicts: Any = None, /, **options: Any) -> Evaluation:
+def evaluate(source: Any = None, verdicts: Any = None, **options: Any) -> Evaluation:
     """What ``amlstats eval`` gives: `leaderboard` for several detectors, `binary_eval_with_ci` for one."""
     request = Request.of(source, verdicts, options)
     return rank(request) if len(request.cases.detectors) > 1 else grade(request)

@@ -11,12 +11,12 @@ import numpy as np
 from amlstats.analysis.records import TOO_FEW, TOO_WIDE, Counts, Estimate, about
 from amlstats.analysis.request import Request, can_give
 from amlstats.analysis.targets import axis, score_cells, target, without
+from amlstats.cases.answers import Answers
 from amlstats.cases.roles import Detector
-from amlstats.cases.rows import Answers
 from amlstats.errors import plural
 from amlstats.progress import progress
 from amlstats.stats.arrays import Ints, total_by
-from amlstats.stats.design import GOLD, Design
+from amlstats.stats.design import Design
 from amlstats.stats.inference import Inference, Inferred
 from amlstats.stats.metrics import FN, FP, METRICS, TN, TP
 from amlstats.stats.power import normal_cases_for_precision
@@ -171,8 +171,8 @@ def estimate(
         kind = {"suspicious": (TP, FN), "normal": (FP, TN), None: (TN, FP, FN, TP)}[about(name).needs]
         if 0 < (behind := cells[list(rate.among if rate else kind)].sum()) < THIN_GROUP:
             notes.append(f"thin group: {plural(behind, 'case')}")
-    if cut.method and group is None and (assumed := inference.tally.guards.assumed) is not None:
-        notes.append(f"assumes that cases were sampled by {'label' if assumed == GOLD else repr(assumed)}")
+    if cut.method and group is None and (remark := inference.tally.guards.remark):
+        notes.append(remark)
     if cut.undefined_resamples:
         notes.append(f"undefined in {plural(cut.undefined_resamples, 'resample')}")
     if name == "roc_auc" and value < 0.5 and not math.isnan(inference.estimates[index]):

@@ -22,15 +22,10 @@ def _about(count: int) -> str:
     return f"{math.ceil(count / step) * step:,}"
 
 
-def needed(pair: Comparison, noun: str = "") -> str:
-    if pair.cases_needed is None:
-        return ""
-    text = " ".join(filter(None, [_about(pair.short_needed or pair.cases_needed), pair.short_of, noun]))
-    return (
-        text
-        if pair.short_needed in (None, pair.cases_needed)
-        else f"{text} ({_about(pair.cases_needed)} in all)"
-    )
+def _needed(pair: Comparison) -> str:
+    total = pair.cases_needed or 0
+    text = " ".join(filter(None, [_about(pair.short_needed or total), pair.short_of, "cases"]))
+    return text if pair.short_needed in (None, total) else f"{text} ({_about(total)} in all)"
 
 
 def pair_sentence(pair: Comparison) -> str:
@@ -41,7 +36,7 @@ def pair_sentence(pair: Comparison) -> str:
         return f"{text} A tie on these cases does not show that they are equal."
     if pair.cases_needed is None:
         return text
-    return f"{text} If that difference is real, about {needed(pair, 'cases')} would find it 4 times in 5."
+    return f"{text} If that difference is real, about {_needed(pair)} would find it 4 times in 5."
 
 
 def verdict_sentences(
@@ -65,9 +60,8 @@ def verdict_sentences(
         else:
             text = f"On {title} there is no winner: {first} leads at {figure}, but does not beat every other."
         rivals = [p for p in pairs if p.metric == metric and first in (p.a, p.b) and p.test]
-        rivals = [p if p.a == first else p.reversed() for p in rivals]
-        order = [rank.detector for rank in own]
-        closest = min(rivals, key=lambda p: (p.winner is not None, order.index(p.b)), default=None)
+        place = {rank.detector: at for at, rank in enumerate(own)}
+        closest = min(rivals, key=lambda p: (p.winner is not None, place[p.a] + place[p.b]), default=None)
         sentences.append(f"{text} {pair_sentence(closest)}" if closest else text)
     return sentences
 
@@ -84,24 +78,31 @@ def rank_table(ranks: Sequence[Rank]) -> Listing:
 
 def pair_tables(pairs: Sequence[Comparison], confidence: float) -> list[Listing]:
     """A table for each metric."""
-    header = ["pair", "difference", f"{level(confidence)} interval", "p", "adjusted", "winner"]
-    header += ["own intervals", "cases needed"]
+    header = [
+        "pair",
+        "difference",
+        f"{level(confidence)} interval",
+        "p",
+        "adjusted",
+        "winner",
+        "own intervals",
+    ]
     adjusted = len({(pair.a, pair.b) for pair in pairs}) > 1
-    tables: dict[str, list[list[str]]] = {}
-    for pair in pairs:
+
+    def cells(pair: Comparison) -> list[str]:
         outcome = "undecided" if pair.p_adjusted >= 1 - confidence else "they differ" if pair.test else ""
-        tables.setdefault(about(pair.metric).title, []).append(
-            [
-                f"{pair.a} minus {pair.b}",
-                *pair.show(),
-                p_text(pair.p_value),
-                p_text(pair.p_adjusted) if adjusted else "",
-                pair.winner or outcome,
-                {True: "overlap", False: "apart", None: ""}[pair.overlap],
-                needed(pair),
-            ]
+        p_values = p_text(pair.p_value), p_text(pair.p_adjusted) if adjusted else ""
+        overlap = {True: "overlap", False: "apart", None: ""}[pair.overlap]
+        return [f"{pair.a} - {pair.b}", *pair.show(), *p_values, pair.winner or outcome, overlap]
+
+    tables = []
+    for metric in dict.fromkeys(pair.metric for pair in pairs):
+        own = [pair for pair in pairs if pair.metric == metric]
+        plans = [f"needs about {_needed(pair)}" if pair.cases_needed else None for pair in own]
+        tables.append(
+            Listing(f"Paired differences in {about(metric).title}", header, [*map(cells, own)], plans)
         )
-    return [Listing(f"Paired differences in {title}", header, cells) for title, cells in tables.items()]
+    return tables
 
 
 def notes(pairs: Sequence[Comparison]) -> list[str]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 from amlstats.errors import InputError
 from amlstats.stats.arrays import Floats
@@ -78,7 +78,9 @@ class Estimate:
     def resamples(self) -> Floats:
         """The metric in each resample of the textbook bootstrap; NaN where it is undefined."""
         if self._resamples is None:
-            raise InputError("This result has no resamples. binary_eval_with_ci gives one that has.")
+            raise InputError(
+                "Only a result with intervals has resamples, and it loses them when it is pickled."
+            )
         return self._resamples()
 
     def show(self, value: float | None) -> str:
@@ -87,6 +89,9 @@ class Estimate:
     @property
     def interval(self) -> str:
         return span(self.low, self.high, percent=about(self.metric).percent)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_resamples": None}
 
     def __float__(self) -> float:
         return self.estimate

@@ -61,6 +61,12 @@ def as_source(source: Any, verdicts: Any, given: dict[str, Any]) -> Any:
         )
     if verdicts is not None:
         given[PREDICTED] = verdicts
+    names, scores = (given.get(option) for option in (PREDICTED, "score"))
+    if isinstance(names, Mapping | pd.DataFrame) and isinstance(scores, Mapping | pd.DataFrame):
+        if set(names) == set(scores):
+            given["score"] = {name: scores[name] for name in names}
+        elif set(names) & set(scores):
+            raise InputError("Give scores for the same detectors as verdicts, under the same names.")
     columns = {"label": source}
     for option in PREDICTED, "score", "weight", "cluster", "strata", "by":
         value = given.get(option)

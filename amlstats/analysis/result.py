@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from amlstats.cases.account import Account
 from amlstats.cases.cases import Cases
 from amlstats.cases.export import export
 from amlstats.view import Shown
@@ -59,11 +60,19 @@ class Result(Shown):
     """The answer to one question."""
 
     settings: Mapping[str, Any]
-    cases: Cases | None = None
+    source: Cases | Account | None = None
+
+    @property
+    def account(self) -> Account | None:
+        return self.source.account if isinstance(self.source, Cases) else self.source
 
     @property
     def placeholder(self) -> bool:
-        return self.cases is not None and self.cases.placeholder
+        return self.source is not None and self.source.placeholder
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickled result keeps the account of its cases, but not their table."""
+        return vars(self) | {"source": self.account}
 
     def parts(self) -> dict[str, Any]:
         """The keys of `to_dict` that are this kind of result's own. ``metrics`` is always one."""
@@ -76,10 +85,8 @@ class Result(Shown):
     @property
     def provenance(self) -> dict[str, Any]:
         """The inputs' hashes, how they were read, and the versions that computed the result."""
-        read: dict[str, Any] = {"placeholder": False, "inputs": [], "unlabelled": 0}
-        if self.cases is not None:
-            read = self.cases.account() | {"inputs": self.cases.inputs, "options": self.cases.options.given()}
-        found: dict[str, Any] = plain(read | {"versions": _versions()})
+        read = plain(self.account) or {"placeholder": False, "inputs": [], "unlabelled": 0}
+        found: dict[str, Any] = read | {"versions": dict(_versions())}
         return found
 
     def to_dict(self) -> dict[str, Any]:

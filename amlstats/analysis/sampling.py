@@ -57,7 +57,7 @@ def _classes(cases: Cases, column: str) -> dict[int, tuple[str, int]]:
     """For each class of a column of labels or verdicts, the SQL condition and the number of rows."""
     with reading():
         found = dict(cases.current().relation.aggregate(f"{_text(column)}, count(*)").fetchall())
-    meaning = fold(column, found, cases.roles.normal.get(column), cases.options.positive_labels)
+    meaning = fold(column, found, cases.roles.normal.get(column), cases.options)
     classes = {}
     for value in NORMAL, SUSPICIOUS:
         texts = [text for text in found if meaning[text] == value]
@@ -83,6 +83,8 @@ def _draw(cases: Cases, strata: list[_Stratum], seed: int) -> pd.DataFrame:
         f"lower(trim({_text(c)}))" for c in (roles.label, *(d.verdict for d in roles.detectors)) if c
     ] or ["''"]
     identity = f"trim({_text(roles.id)})" if roles.id else _ROW
+    if roles.id and str(rows.project(quote(roles.id)).types[0]) in {"DOUBLE", "FLOAT"}:
+        identity = rf"regexp_replace({identity}, '\.0$', '')"
     key = (
         identity
         if roles.id
@@ -138,6 +140,7 @@ def _sample(cases: Cases, strata: list[_Stratum], seed: int, drawn_by: str) -> C
         "cluster": roles.cluster and sample_file.CLUSTER,
         "normal_label": {c: v for c, v in normal.items() if c not in roles.other_labels},
         "positive_labels": cases.options.positive_labels,
+        "missing_labels": cases.options.missing_labels,
         "unanswered": cases.options.unanswered,
     }
     design = json.dumps(
@@ -156,7 +159,9 @@ def _sample(cases: Cases, strata: list[_Stratum], seed: int, drawn_by: str) -> C
             ],
             "drawn_by": drawn_by,
             "population": {s.name: s.size for s in strata},
+            "rows": len(rows),
             "source_label": roles.label,
+            "source_id": roles.id,
             "seed": seed,
             "source": [file.describe() for file in cases.files],
         },
@@ -168,11 +173,11 @@ def _sample(cases: Cases, strata: list[_Stratum], seed: int, drawn_by: str) -> C
         sample_file.DESIGN: design,
     }
     sample = open_cases(rows.assign(**added), {})
-    return replace(sample, files=cases.files)
+    return replace(sample, files=cases.files, table=replace(sample.table, name="The sample"))
 
 
 @takes(SampleOptions, LoadOptions)
-def balanced_sample(source: Any = None, /, **options: Any) -> Cases:
+def balanced_sample(source: Any = None, **options: Any) -> Cases:
     """Draw as many suspicious cases as normal ones, each carrying the weight that restores the population.
 
     Where one class has too few, all of it is taken and the other makes up the size.
@@ -180,7 +185,11 @@ def balanced_sample(source: Any = None, /, **options: Any) -> Cases:
     """
     cases, draw = _open(source, options, labelled=True)
     assert cases.roles.label is not None
-    cases.reload({"unanswered": "drop"} if cases.options.unanswered is None else {}, []).rows()
+    checked = cases if cases.options.unanswered else cases.reload({"unanswered": "drop"}, [])
+    if checked.rows().design.reweighted:
+        raise InputError(
+            "No non-alert has a label, so no sample could show what is missed. Review some first."
+        )
     classes = _classes(cases, cases.roles.label)
     suspicious, normal = (
         _Stratum(name, *classes[at]) for name, at in (("suspicious", SUSPICIOUS), ("normal", NORMAL))
@@ -213,7 +222,7 @@ def _alerts(cases: Cases, detector: Detector) -> dict[int, tuple[str, int]]:
 
 
 @takes(SampleOptions, LoadOptions)
-def sample_below_line(source: Any = None, /, **options: Any) -> Cases:
+def sample_below_line(source: Any = None, **options: Any) -> Cases:
     """Keep all of the first detector's alerts, and draw ``size`` of its non-alerts for review.
 
     The source needs no labels. Save the sample, fill in its column ``label``, and give it to `below_line`.

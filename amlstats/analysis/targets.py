@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from amlstats.cases.rows import Answers
+from amlstats.cases.answers import Answers
 from amlstats.options import MetricOptions
 from amlstats.stats.arrays import Bools, Floats, Ints
 from amlstats.stats.design import Design

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from amlstats.analysis.records import TOO_WIDE, Counts, Estimate, Gate, about
-from amlstats.cases.cases import Cases
+from amlstats.cases.account import Account
 from amlstats.errors import plural
 from amlstats.view import Listing, level, number, series
 
@@ -65,7 +65,7 @@ def _caveats(rows: Sequence[Estimate]) -> list[str]:
         title, notes = about(row.metric).title, (row.note or "").split("; ")
         if row.normal_cases_needed:
             told = capital("; ".join(notes[-2:]))
-            text.append(f"{told.replace(':', ' closely:', row.telling)}.")
+            text.append(f"{told.replace(':', ' closely:') if row.telling else told}.")
         elif math.isnan(row.estimate):
             text.append(f"{capital(title)} is {notes[0]}.")
         elif row.metric == "precision" and row.as_sampled is not None:
@@ -77,25 +77,37 @@ def _caveats(rows: Sequence[Estimate]) -> list[str]:
     ]:
         text.append(f"There are too few cases to say much about {series(wide)}.")
     ranges = [
-        f"{about(r.metric).title} from {r.show(r.worst)} to {r.show(r.best)}"
+        f"{about(r.metric).title} {r.show(r.worst)} at worst and {r.show(r.best)} at best"
         for r in rows
         if r.worst is not None
     ]
     if ranges:
-        text.append(f"At worst and at best, its unanswered cases would make {series(ranges)}.")
+        text.append(f"Its unanswered cases could make {series(ranges)}.")
     return text
 
 
-def basis(cases: Cases, group: str | None, settings: Mapping[str, Any]) -> list[str]:
+def basis(account: Account, group: str | None, settings: Mapping[str, Any]) -> list[str]:
     """What the figures rest on."""
     text = (
-        f"The figures rest on {cases.sentence()}."
+        f"The figures rest on {account.size()}."
         if group is None
         else f"These figures are for the segment {group}."
     )
     if prevalence := settings.get("prevalence"):
         text += f" They are restated for a prevalence of {number(prevalence)}."
+    if account.lopsided:
+        text += (
+            f" Beware: the alerts of {series(account.lopsided)} were labelled at another rate than the "
+            "non-alerts, so with the unlabelled cases dropped, recall and FPR do not hold for all cases. "
+            "Reweight them instead."
+        )
     return [text]
+
+
+def only_alerts(counts: Sequence[Counts]) -> list[str]:
+    names = [row.detector for row in counts if row.group is None and row.tp + row.fp and not row.tn + row.fn]
+    told = "If the file holds only the alerts, recall and FPR mean nothing."
+    return [f"Every case is an alert of {series(names)}. {told}"] if names else []
 
 
 def metric_notes(
@@ -133,7 +145,7 @@ def estimate_table(
     caption: str, rows: Sequence[Estimate], confidence: float | None, subject: str = "detector"
 ) -> Listing:
     header = [subject, "segment", "metric", "estimate", f"{level(confidence or 0)} interval", "width"]
-    header += ["as sampled", "unanswered: worst", "best", "method", "note"]
+    header += ["as sampled", "unanswered: worst", "best", "method"]
     cells = [
         [
             *names,
@@ -143,11 +155,10 @@ def estimate_table(
             row.show(row.width).replace("%", " pt") if row.interval else "",
             *("" if value is None else row.show(value) for value in (row.as_sampled, row.worst, row.best)),
             row.method or "",
-            row.note or "",
         ]
         for names, row in zip(_names(rows), rows, strict=True)
     ]
-    return Listing(caption, header, cells)
+    return Listing(caption, header, cells, [row.note for row in rows])
 
 
 def count_table(rows: Sequence[Counts]) -> Listing:
@@ -170,7 +181,7 @@ def gate_sentences(gates: Sequence[Gate]) -> list[str]:
 
 
 def gate_table(gates: Sequence[Gate]) -> Listing:
-    cells = [[gate.requirement, gate.detector, gate.evidence, gate.verdict] for gate in gates]
+    cells = [[gate.verdict, gate.requirement, gate.detector, gate.evidence] for gate in gates]
     return Listing(
-        "Requirements, judged by the interval", ["requirement", "detector", "found", "verdict"], cells
+        "Requirements, judged by the interval", ["verdict", "requirement", "detector", "found"], cells
     )

@@ -11,17 +11,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from amlstats.cases.account import Account
 from amlstats.cases.export import export
 from amlstats.cases.labels import word
 from amlstats.cases.origin import InputFile
 from amlstats.cases.roles import Roles
 from amlstats.cases.rows import Rows, read_rows
 from amlstats.cases.table import Table
-from amlstats.errors import plural
+from amlstats.errors import InputError
 from amlstats.options import LoadOptions
-from amlstats.stats.arrays import distinct
-from amlstats.stats.design import ALONE
-from amlstats.view import Listing, Shown, View, number, series
+from amlstats.view import Listing, Shown, View, series
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -117,69 +116,16 @@ class Cases(Shown):
             {"name": self.table.name, "sha256": hashlib.sha256(counts.to_numpy(float).tobytes()).hexdigest()}
         ]
 
-    def account(self) -> dict[str, Any]:
-        """How the cases were read, as part of a result's provenance."""
-        rows, design = self._any_rows, self._any_rows.design
-        unanswered = {
-            name: 0 if answers.unanswered is None else design.cases(answers.unanswered)
-            for name, answers in rows.answers.items()
-        }
-        clusters = None
-        if design.cluster is not None:
-            alone = design.cluster == ALONE
-            clusters = len(distinct(design.cluster[~alone])[1]) + design.cases(alone)
-        return {
-            "placeholder": self.placeholder,
-            "cases": len(self),
-            "suspicious": design.cases(design.gold == 1),
-            "population": float(design.kinds.size.sum()) if design.weighted else None,
-            "strata": None if design.stratum is None else len(design.kinds.size),
-            "clusters": clusters,
-            "unlabelled": rows.unlabelled,
-            "unanswered": sum(unanswered.values()),
-            "unanswered_by_detector": unanswered,
-            "without_verdict": rows.without_verdict,
-            "folding": [vars(fold).copy() for fold in rows.folding],
-        }
-
-    def sentence(self) -> str:
-        """How many cases there are, and how they were sampled."""
-        account = self.account()
-        share = number(account["suspicious"] / max(account["cases"], 1))
-        text = f"{plural(account['cases'], 'labelled case')}, "
-        text += f"{account['suspicious']:,} of them suspicious ({share})"
-        if account["clusters"]:
-            text += f", in {plural(account['clusters'], 'independent cluster')}"
-        if account["population"] and round(account["population"]) != account["cases"]:
-            text += f", weighted to stand for {account['population']:,.0f}"
-        return text
-
-    def notes(self) -> list[str]:
-        """What was left out or filled in, and how values were read."""
-        account, options, notes = self.account(), self.options, []
-        if count := account["unlabelled"]:
-            fate = "left out, so the figures describe the labelled cases only"
-            if options.unlabelled == "reweight":
-                fate = "represented by the labelled cases of the same stratum"
-            notes.append(f"Unlabelled: {plural(count, 'case')}, {fate}.")
-        fate = "left out" if options.unanswered == "drop" else f"counted as {options.unanswered}"
-        for name, count in account["unanswered_by_detector"].items():
-            notes += [f"Unanswered by {name}: {plural(count, 'case')}, {fate}."] * bool(count)
-        if count := account["without_verdict"]:
-            notes.append(f"In no verdict file: {plural(count, 'gold case')}, left out.")
-        readings: dict[str, dict[str, list[str]]] = {}
-        for fold in self._any_rows.folding:
-            value = f"'{fold.value}'" if fold.value else "blank"
-            readings.setdefault(fold.column, {}).setdefault(fold.read_as, []).append(value)
-        alike: dict[str, list[str]] = {}
-        for column, read in readings.items():
-            text = "; ".join(f"{series(values, 9)} as {meaning}" for meaning, values in sorted(read.items()))
-            alike.setdefault(text, []).append(column)
-        return notes + [f"In {series(columns)}, read {text}." for text, columns in alike.items()]
+    @cached_property
+    def account(self) -> Account:
+        return Account.of(self._any_rows, self.options, self.inputs, self.placeholder)
 
     def view(self) -> View:
-        named = f" Detectors: {series(self.detectors)}." if self.detectors else " No detector."
-        folds = [[f.column, f.value or "(blank)", f.read_as, f"{f.cases:,}"] for f in self._any_rows.folding]
+        try:
+            account = self.account
+        except InputError as error:  # A sample that awaits its labels can still be shown and saved.
+            return View([f"These cases cannot be graded yet. {error}"], placeholder=self.placeholder)
+        named = f"Detectors: {series(self.detectors)}." if self.detectors else "No detector."
+        folds = [[f.column, f.value or "(blank)", f.read_as, f"{f.cases:,}"] for f in account.folding]
         listing = Listing("How the values were read", ["column", "value", "read as", "cases"], folds)
-        left_out = [note for note in self.notes() if ", read " not in note]
-        return View([f"{self.sentence()}.{named}"], [listing], left_out, self.placeholder)
+        return View([f"{account.size()}. {named}"], [listing], account.gaps(), self.placeholder)

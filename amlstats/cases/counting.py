@@ -10,7 +10,8 @@ import pandas as pd
 
 from amlstats.cases.numbers import number_sql
 from amlstats.cases.records import as_text
-from amlstats.cases.table import HIDDEN, Table, collect
+from amlstats.cases.table import HIDDEN, Table, aliases, collect, pick
+from amlstats.errors import InputError
 from amlstats.stats.arrays import Bools, Floats, Ints, distinct, total_by
 
 _COUNT = f"{HIDDEN}count"
@@ -29,7 +30,12 @@ class Coded:
             values = column.to_numpy()
             if values.min() >= 0 and values.max() <= 1:
                 return cls(values.astype(np.int8), [str(column.dtype.type(bit)) for bit in (0, 1)])
-        codes, values = pd.factorize(column.array)
+        try:
+            codes, values = pd.factorize(column.array)
+        except (TypeError, NotImplementedError):
+            raise InputError(
+                f"Column {column.name!r} holds lists or records. It needs one value a case."
+            ) from None
         codes += 1
         return cls(codes, ["", *(as_text(value).strip() for value in values.tolist())])
 
@@ -94,11 +100,11 @@ def count(table: Table, texts: Sequence[str], numbers: Sequence[str], *, each: b
     names = list(dict.fromkeys([*texts, *numbers]))
     data, times = table.data, None
     if not isinstance(data, pd.DataFrame):
-        if each:
-            data = collect(table.in_order().select(names))
-        else:
-            data = collect(data.group_by(names).agg(nw.len().alias(_COUNT)))
-            times = data[_COUNT].to_numpy(np.int64)
+        alias = aliases(names)
+        lazy = pick(table.in_order() if each else data, alias)
+        data = collect(lazy if each else lazy.group_by(*alias.values()).agg(nw.len().alias(_COUNT)))
+        times = None if each else data[_COUNT].to_numpy(np.int64)
+        data = data.rename(columns={new: old for old, new in alias.items()})
     coded = {name: Coded.of(data[name]) for name in texts}
     if times is None and not numbers and not each:
         row, example = distinct(*(column.codes for column in coded.values()))

@@ -45,15 +45,14 @@ class Header:
 
 
 def find_header(rows: Iterable[list[str]], wanted: Sequence[str]) -> Header:
-    """The first row that holds the most of the wanted names or, failing any, the most fields."""
+    """The first row that holds two of the wanted names; or one; or else the usual number of fields."""
     names = {fold_name(name) for name in wanted}
     guesses = [Header(0, 0, 0)]
     for position, row in enumerate(islice(rows, HEADER_WITHIN_ROWS)):
         cells = [fold_name(cell) for cell in row if cell.strip()]
         guesses.append(Header(len(names.intersection(cells)), len(cells), -position))
-    best = max(guesses)
-    if best.wanted:
-        return best
+    if most := max(guesses).wanted:
+        return next((g for g in guesses if g.wanted >= min(most, 2) and g.filled > 1), max(guesses))
     usual = sorted(guess.filled for guess in guesses if guess.filled)
     return next(guess for guess in guesses if not usual or guess.filled >= usual[len(usual) // 2])
 
@@ -71,15 +70,17 @@ def read_table(
     sheet: str | None = None,
 ) -> Table:
     """Open a CSV, TSV, JSON, JSON Lines, Parquet or spreadsheet file. ``wanted`` helps find the header."""
-    if not path.is_file():
-        raise InputError(f"{path} is a folder, not a file." if path.is_dir() else f"{path} does not exist.")
     try:
+        if not path.is_file():
+            raise InputError(
+                f"{path} is a folder, not a file." if path.is_dir() else f"{path} does not exist."
+            )
         with reading():
             relation, repeated = _read(path, engine, wanted, encoding, sheet)
     except (UnicodeError, LookupError) as error:
         raise InputError(f"Cannot decode {path.name}: {error}. Set encoding to the right one.") from None
     except (OSError, EOFError, zlib.error, csv.Error) as error:
-        raise InputError(f"Cannot read {path.name}: {error}.") from None
+        raise InputError(f"Cannot read {path.name[:200]}: {str(error)[:200]}.") from None
     return Table(path.name, nw.from_native(relation), engine, own=True, path=path, repeated=repeated)
 
 
@@ -101,7 +102,8 @@ def _read(
     }
     separator = max(guesses, key=guesses.__getitem__)
     best, rows = guesses[separator], delimited_rows(path, encoding, separator)
-    if not scanned_in_place(path) or encoding != "utf-8" or best.position or not best.filled:
+    regular = len({len(row) for row in csv.reader(head, delimiter=separator) if row}) == 1
+    if not scanned_in_place(path) or encoding != "utf-8" or best.position or not regular:
         return _copy(rows, wanted, path.name, engine)
     names, repeated = unique_names(next(rows)[1])
     return _scan(path, names, separator, engine), repeated
@@ -157,7 +159,7 @@ def _scan(path: Path, names: list[str], separator: str, engine: Engine) -> "Duck
         hive_partitioning=False,
     )
     columns = list(map(quote, names))
-    return rows.filter(" OR ".join(f"{column} <> ''" for column in columns)).project(
+    return rows.filter(" OR ".join(f"trim({column}) <> ''" for column in columns)).project(
         ", ".join(f"nullif({column}, '') AS {column}" for column in columns)
     )
 

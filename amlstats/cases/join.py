@@ -1,16 +1,18 @@
 """Joining tables on their ids, in their own engine, with no case lost or doubled."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import narwhals as nw
 import pandas as pd
 
-from amlstats.cases.table import HIDDEN, ORDER, Table, collect, fold_name
+from amlstats.cases.engine import reading
+from amlstats.cases.table import HIDDEN, ORDER, Table, aliases, collect, fold_name, pick
 from amlstats.errors import InputError, plural, some
 
 _KEY, _TIMES = f"{HIDDEN}key", f"{HIDDEN}times"
+_NOT_STACKED = "Files are joined by id, not stacked: put further cases in one file."
 Frame = nw.LazyFrame[Any]
 
 
@@ -33,11 +35,18 @@ class Joined:
     present: list[str | None]
 
 
-def _keyed(frame: Frame, id: str) -> Frame:
-    key = nw.col(id)
-    if frame.collect_schema()[id].is_float():
-        key = key.fill_nan(None).cast(nw.Int64)
-    return frame.with_columns(key.cast(nw.String).str.strip_chars().alias(_KEY))
+def _keyed(frame: Frame, names: Mapping[str, str], id: str) -> Frame:
+    """The columns under working names, and the id as text: 7.0 is 7."""
+    frame, value = pick(frame, names), nw.col(names[id])
+    key = value.cast(nw.String)
+    if frame.collect_schema()[names[id]].is_float():
+        whole = value.fill_nan(0).fill_null(0).clip(-(2**53), 2**53).cast(nw.Int64)
+        key = (
+            nw.when(value == whole)
+            .then(whole.cast(nw.String))
+            .otherwise(value.fill_nan(None).cast(nw.String))
+        )
+    return frame.with_columns(key.str.strip_chars().alias(_KEY))
 
 
 def _refuse_any(ids: Frame, complaint: str) -> None:
@@ -66,38 +75,41 @@ def _lazy(tables: Sequence[Table]) -> tuple[list[Frame], bool]:
 
 def check_ids(table: Table, id: str) -> None:
     """Refuse blank or repeated ids."""
-    data = table.data
-    _check(
-        _keyed(nw.from_native(data[[id]]).lazy() if isinstance(data, pd.DataFrame) else data, id), table.name
-    )
+    frame = nw.from_native(table.data[[id]]).lazy() if isinstance(table.data, pd.DataFrame) else table.data
+    _check(_keyed(frame, aliases([id]), id), table.name)
 
 
-def join(sides: Sequence[Side], *, subset: bool) -> Joined:
-    """The first table's rows, with the columns of the others."""
+@reading()
+def join(sides: Sequence[Side], *, subset: bool = False, surplus: bool = False) -> Joined:
+    """The first table's rows with the others' columns. Those may hold a ``subset`` or ``surplus`` of ids."""
     frames, own = _lazy([side.table for side in sides])
     if own and ORDER not in frames[0].columns:
         frames[0] = nw.from_native(frames[0].to_native().project(f"*, row_number() OVER () AS {ORDER}"))
-    frames = [_keyed(frame, side.id) for frame, side in zip(frames, sides, strict=True)]
-    gold, joined = sides[0].table, frames[0]
+    working = [aliases(frame.columns, f"t{number}") for number, frame in enumerate(frames)]
+    frames = [_keyed(f, names, side.id) for f, names, side in zip(frames, working, sides, strict=True)]
     for side, frame in zip(sides, frames, strict=True):
         if not side.trusted:
             _check(frame, side.table.name)
-    renamed: list[dict[str, str]] = [{name: name for name in gold.columns}]
+
+    gold, joined, ours = sides[0].table, frames[0], frames[0].select(_KEY)
+    renamed, final = [{name: name for name in gold.columns}], {new: old for old, new in working[0].items()}
     present: list[str | None] = [None]
     used = [fold_name(name) for side in sides for name in side.table.columns]
-    for number, (side, frame) in enumerate(zip(sides[1:], frames[1:], strict=True)):
-        name, ours, theirs = side.table.name, frames[0].select(_KEY), frame.select(_KEY)
-        if not side.trusted:
-            _refuse_any(theirs.join(ours, _KEY, "anti"), f"{name} has {{ids}} that {gold.name} lacks.")
-        if not side.trusted and not subset:
+    for side, frame, names in zip(sides[1:], frames[1:], working[1:], strict=True):
+        name, theirs = side.table.name, frame.select(_KEY)
+        if not (side.trusted or surplus):
+            _refuse_any(
+                theirs.join(ours, _KEY, "anti"), f"{name} has {{ids}} that {gold.name} lacks. {_NOT_STACKED}"
+            )
+        if not (side.trusted or subset):
             complaint = f"{name} lacks {{ids}} of {gold.name}. Set subset to grade only those that it has."
             _refuse_any(ours.join(theirs, _KEY, "anti"), complaint)
         others = [column for column in side.table.columns if column != side.id]
-        names = {c: c if used.count(fold_name(c)) == 1 else f"{c} ({side.tag})" for c in others}
-        frame = frame.select(_KEY, *(nw.col(old).alias(new) for old, new in names.items()))
-        flag = f"{HIDDEN}present_{number}" if subset and not side.trusted else None
-        joined = joined.join(frame.with_columns(nw.lit(1).alias(flag)) if flag else frame, _KEY, "left")
-        renamed.append(names)
-        present.append(flag)
+        renamed.append({c: c if used.count(fold_name(c)) == 1 else f"{c} ({side.tag})" for c in others})
+        final |= {names[old]: new for old, new in renamed[-1].items()}
+        present.append(flag := f"{HIDDEN}present_{len(present)}" if subset else None)
+        if flag:
+            frame, final[flag] = frame.with_columns(nw.lit(1).alias(flag)), flag
+        joined = joined.join(frame, _KEY, "left")
     repeated = frozenset().union(*(side.table.repeated for side in sides))
-    return Joined(replace(gold, data=joined.drop(_KEY), own=own, repeated=repeated), renamed, present)
+    return Joined(replace(gold, data=pick(joined, final), own=own, repeated=repeated), renamed, present)

@@ -1,12 +1,12 @@
 """Which values mean suspicious, which mean normal, and which mean that nobody knows."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from unicodedata import normalize
 
 from amlstats.errors import InputError, plural
+from amlstats.options import LoadOptions
 
 NORMAL, SUSPICIOUS, MISSING = 0, 1, -1
 
@@ -16,22 +16,24 @@ _OPPOSITES = [
 ]  # fmt: skip
 _NORMAL = (
     "normal, benign, licit, legit, legitimate, not suspicious, non suspicious, no alert, non alert, "
-    "not flagged, not fraud, non fraud, not laundering, 正常, 不可疑, 非可疑"
+    "not flagged, no sar, no str, not fraud, non fraud, not laundering, 正常, 不可疑, 非可疑"
 )
 _SUSPICIOUS = (
-    "suspicious, illicit, laundering, money laundering, fraud, fraudulent, alert, flagged, 可疑, 洗钱, "
+    "suspicious, illicit, laundering, money laundering, fraud, fraudulent, alert, flagged, sar, sar filed, str, "
+    "可疑, 洗钱, "
     "structuring, smurfing, placement, layering, integration, mule, money mule, mule network, "
     "fan out, fan in, gather scatter, scatter gather, cycle, random, bipartite, stack"
 )
 _MISSING = (
-    ", unknown, unlabelled, unlabeled, unanswered, na, n/a, #n/a, <na>, nan, null, ?, 未知, "
-    "error, failed, timeout, timed out, refused, refusal"
+    ", -, unknown, unlabelled, unlabeled, unanswered, na, n/a, #n/a, <na>, nan, null, ?, 未知, "
+    "failed, refused, refusal"
 )
 WORDS = (
     dict.fromkeys(_MISSING.split(", "), MISSING)
     | dict.fromkeys([*_NORMAL.split(", "), *(no for no, _ in _OPPOSITES)], NORMAL)
     | dict.fromkeys([*_SUSPICIOUS.split(", "), *(yes for _, yes in _OPPOSITES)], SUSPICIOUS)
 )
+_FAILURE = re.compile(r"error\b|\b(timeout|timed out|rate limit)|^#.*[!?]$")
 _OPPOSITE = dict(_OPPOSITES) | {yes: no for no, yes in _OPPOSITES}
 
 
@@ -51,22 +53,21 @@ def word(text: str) -> str:
     text = normalize("NFKC", text).strip().casefold()
     if number := re.fullmatch(r"(-?\d+)(?:[.,]0*)?", text):
         return number[1]
-    if re.match(r"error\s*:", text):
-        return "error"
-    return " ".join(re.sub(r"_|(?<=\w)-|^-$", " ", text).split())
+    return " ".join(re.sub(r"_|(?<=\w)-", " ", text).split())
 
 
-def fold(column: str, cases: dict[str, int], normal: str | None, positive: Sequence[str]) -> dict[str, int]:
+def fold(column: str, cases: dict[str, int], normal: str | None, options: LoadOptions) -> dict[str, int]:
     """The class of each value of a column, given how many cases have it."""
-    rest = tuple(positive) == ("rest",)
-    named = {} if rest else dict.fromkeys(map(word, positive), SUSPICIOUS)
+    rest = options.positive_labels == ("rest",)
+    named = {} if rest else dict.fromkeys(map(word, options.positive_labels), SUSPICIOUS)
     if normal is not None:
         if word(normal) in named:
             raise InputError(f"{normal!r} is given both as normal_label and in positive_labels.")
         named[word(normal)] = NORMAL
     # Naming 1 as normal turns 0 round as well.
     turned = {_OPPOSITE[w]: 1 - meaning for w, meaning in named.items() if w in _OPPOSITE}
-    known = WORDS | turned | named
+    failures = [w for w in map(word, cases) if _FAILURE.search(w)] + list(map(word, options.missing_labels))
+    known = WORDS | turned | dict.fromkeys(failures, MISSING) | named
     answers = {w for w in map(word, cases) if known.get(w) != MISSING}
     if rest or (normal is not None and word(normal) in answers and len(answers) == 2):
         known = dict.fromkeys((w for w in answers if rest or not _is_fraction(w)), SUSPICIOUS) | known
@@ -77,7 +78,7 @@ def fold(column: str, cases: dict[str, int], normal: str | None, positive: Seque
         way_out = (
             "If these are scores, name the column with score, and set threshold to get verdicts."
             if _is_fraction(strange[0])
-            else "Name the normal value with normal_label, or the suspicious ones with positive_labels."
+            else "Say what they mean with normal_label, positive_labels or missing_labels."
         )
         raise InputError(f"Column {column!r} holds {shown}{more}: neither normal nor suspicious. {way_out}")
     return {text: known[word(text)] for text in cases}

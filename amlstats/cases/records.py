@@ -16,6 +16,7 @@ Row = tuple[int, list[str]]
 
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "gb18030"]
 SNIFF_BYTES = 1 << 20
+csv.field_size_limit(max(csv.field_size_limit(), 2_000_000))  # As long as DuckDB lets a line be.
 
 
 def as_text(value: Any) -> str:
@@ -102,7 +103,9 @@ def _records(document: Any) -> Any:
     if not isinstance(document, dict):
         return document
     if isinstance(document.get("columns"), list) and "data" in document:
-        return [dict(zip(document["columns"], row, strict=False)) for row in document["data"]]
+        names, rows = document["columns"], document["data"]
+        regular = all(isinstance(row, list) and len(row) == len(names) for row in rows)
+        return [dict(zip(names, row, strict=True)) for row in rows] if regular else None
     nested = [part for part in document.values() if isinstance(part, list) and part and type(part[0]) is dict]
     if len(nested) == 1:
         return nested[0]
@@ -125,4 +128,6 @@ def json_rows(path: Path, encoding: str, *, by_line: bool) -> Iterator[Row]:
     keys = list(dict.fromkeys(key for record in records for key in record))
     yield 0, keys
     for number, record in enumerate(records, 1):
-        yield number, [as_text(record.get(key)) for key in keys]
+        # An object of nulls is a case that lacks its values, and not an empty row.
+        values = [as_text(record.get(key)) for key in keys]
+        yield number, values if any(values) or not record else ["null"] * len(keys)

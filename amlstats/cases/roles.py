@@ -28,6 +28,10 @@ class Detector:
     def gives_verdicts(self) -> bool:
         return self.verdict is not None or self.threshold is not None
 
+    def was_called(self, name: str) -> bool:
+        """Whether this is its name, or that of its column before a join set that apart."""
+        return self.verdict is not None and (self.answers_to(name) or self.verdict.startswith(f"{name} ("))
+
     def answers_to(self, name: str) -> bool:
         return fold_name(name) in map(fold_name, filter(None, (self.name, self.verdict, self.score)))
 
@@ -109,21 +113,37 @@ def find_detectors(
     """
     stems = tags(tables)
     predicted, scores = listed(options.predicted, tables), listed(options.score, tables)
+    chosen = [d for d in builtin if any(map(d.was_called, predicted))] if not scores else []
+    predicted = [
+        name for name in predicted if not any(d.was_called(name) for d in chosen) or _in_any(name, tables[1:])
+    ]
     for name in [*(name for name in predicted if name not in stems), *scores]:
-        if not any(table.find(name) for table in tables):
+        if not _in_any(name, tables):
             where = f"{tables[0].name} has no" if len(tables) == 1 else "None of the files has a"
             columns = [column for table in tables for column in table.columns]
             raise InputError(f"{where} column {name!r}. {suggest(name, columns)}")
+    named = bool(options.predicted or options.score)
     found = []
     for number, (table, stem) in enumerate(zip(tables, stems, strict=True)):
         asked = [PREDICTED if name == stem and not table.find(name) else name for name in predicted]
-        own = _in_table(table, asked, scores, thresholded=bool(options.threshold))
+        own = (
+            _in_table(table, asked, scores, thresholded=bool(options.threshold))
+            if asked or not chosen
+            else []
+        )
         if number == 0 and builtin:
-            own = own if predicted or any(d.score for d in own) else list(builtin)
+            known = chosen if named else list(builtin)
+            own = known + [
+                d for d in own if all((d.verdict or d.score) != (k.verdict or k.score) for k in known)
+            ]
         elif len(tables) > 1 and len(own) == 1 and table.path:
             own = [replace(own[0], name=stem)]
         found.append(own)
     return _finish(found, stems, options)
+
+
+def _in_any(name: str, tables: Sequence[Table]) -> bool:
+    return any(table.find(name) for table in tables)
 
 
 def _in_table(table: Table, predicted: list[str], scores: list[str], *, thresholded: bool) -> list[Detector]:

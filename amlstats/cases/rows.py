@@ -1,38 +1,23 @@
 """Counted rows as arrays that the statistics can use, with an account of how values were read."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from amlstats.cases.answers import Answers, Reader, present_rows
 from amlstats.cases.counting import Coded, Counted, count
-from amlstats.cases.labels import MISSING, NORMAL, SUSPICIOUS, Fold, fold
-from amlstats.cases.roles import Detector, Roles
+from amlstats.cases.labels import MISSING, Fold
+from amlstats.cases.roles import Roles
 from amlstats.cases.segments import groups, segment_column
-from amlstats.cases.strata import stratify
+from amlstats.cases.strata import stratify, unevenly_labelled
 from amlstats.cases.table import Table
 from amlstats.errors import InputError, plural, some
 from amlstats.options import LoadOptions
-from amlstats.stats.arrays import Bools, Floats, Ints
+from amlstats.stats.arrays import Floats, Ints
 from amlstats.stats.design import ALONE, Design
-
-
-@dataclass(frozen=True, eq=False)
-class Answers:
-    """One detector's answer to each row. A mask is ``None`` where it would be false throughout."""
-
-    verdict: Ints | None
-    score: Floats | None
-    unanswered: Bools | None = None
-    absent: Bools | None = None
-    skipped: Bools | None = None
-    """The rows that are left out because this detector, or one that it is compared with, gave no answer."""
-
-    @property
-    def ungraded(self) -> Bools | None:
-        masks = [mask for mask in (self.absent, self.skipped) if mask is not None]
-        return np.logical_or.reduce(masks) if masks else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,59 +31,8 @@ class Rows:
     folding: tuple[Fold, ...]
     unlabelled: int
     without_verdict: int
-
-
-class _Reader:
-    """Folds the columns of counted rows, and keeps the account."""
-
-    def __init__(self, roles: Roles, options: LoadOptions) -> None:
-        self.roles, self.options = roles, options
-        self.folding: list[Fold] = []
-
-    def classes(self, counted: Counted, column: str, present: Bools | None, missing: str) -> Ints:
-        coded = counted.coded[column]
-        cases = coded.tally(counted.count if present is None else counted.count * present)
-        meaning = fold(column, cases, self.roles.normal.get(column), self.options.positive_labels)
-        words = {NORMAL: "normal", SUSPICIOUS: "suspicious", MISSING: missing}
-        self.folding += [Fold(column, text, words[meaning[text]], cases[text]) for text in sorted(cases)]
-        return np.array([meaning.get(text, MISSING) for text in coded.texts], np.int8)[coded.codes]
-
-    def refuse_missing(self, column: str, subject: str, complaint: str) -> None:
-        found = [f for f in self.folding if f.column == column and f.read_as.startswith("un")]
-        values = ", ".join(f"{f.cases:,} {repr(f.value[:40]) if f.value else 'blank'}" for f in found[:4])
-        total = plural(sum(f.cases for f in found), "case")
-        raise InputError(f"{subject} leaves {total} {found[0].read_as} ({values}). {complaint}")
-
-    def answers(self, counted: Counted, detector: Detector) -> Answers:
-        present = _present(counted, detector.present)
-        absent = None if present is None else ~present
-        score = counted.numbers(detector.score, present) if detector.score else None
-        if detector.verdict is None:
-            cut = detector.threshold
-            return Answers(
-                None if cut is None or score is None else (score >= cut).view(np.int8), score, None, absent
-            )
-        verdict = self.classes(counted, detector.verdict, present, "unanswered")
-        unanswered = verdict == MISSING if present is None else (verdict == MISSING) & present
-        policy = self.options.unanswered
-        if not unanswered.any():
-            return Answers(np.maximum(verdict, 0), score, None, absent)
-        if policy is None:
-            self.refuse_missing(
-                detector.verdict,
-                f"The detector {detector.name!r}",
-                "Set unanswered to 'alert', 'normal' or 'drop'.",
-            )
-        verdict = np.where(verdict == MISSING, np.int8(policy == "alert"), verdict)
-        return Answers(verdict, score, unanswered, absent, unanswered if policy == "drop" else None)
-
-
-def _present(counted: Counted, column: str | None) -> Bools | None:
-    if column is None:
-        return None
-    coded = counted.coded[column]
-    present = np.array([bool(text) for text in coded.texts])[coded.codes]
-    return None if present.all() else present
+    lopsided: tuple[str, ...]
+    """Detectors whose alerts and non-alerts were labelled at different rates, with the rest dropped."""
 
 
 def read_rows(
@@ -117,17 +51,17 @@ def read_rows(
     if not total:
         raise InputError(f"{table.name} has no rows.")
 
-    partial = [mask for d in roles.detectors if (mask := _present(counted, d.present)) is not None]
+    partial = [mask for d in roles.detectors if (mask := present_rows(counted, d.present)) is not None]
     if partial:
         counted = counted.take(np.logical_or.reduce(partial))
     without_verdict = total - int(counted.count.sum())
     if without_verdict == total:
         raise InputError(f"No case of {table.name} has a verdict.")
 
-    reader = _Reader(roles, options)
+    reader = Reader(roles, options)
     gold = reader.classes(counted, roles.label, None, "unlabelled")
     for column, flag in roles.other_labels.items():
-        present = _present(counted, flag)
+        present = present_rows(counted, flag)
         differ = reader.classes(counted, column, present, "unlabelled") != gold
         if (differ := differ if present is None else differ & present).any():
             if not each:
@@ -144,10 +78,17 @@ def read_rows(
         reader.refuse_missing(
             roles.label,
             f"Column {roles.label!r}",
-            "Set unlabelled to 'reweight' if the labelled cases are a sample of the rest, or to 'drop'.",
+            "Fill in the rest, or set unlabelled: to 'reweight' if the labelled cases are a sample of them, "
+            "or to 'drop'.",
         )
+    lopsided: list[str] = []
     if unlabelled and options.unlabelled == "drop":
-        kept = (gold != MISSING) | _unseen_non_alerts(counted, gold, roles, options)
+        kept, whole = gold != MISSING, Design(gold, counted.count, stratum=np.zeros(len(gold), int))
+        for name, verdict in _all_verdicts(counted, roles, options).items():
+            if (gold[verdict == 0] == MISSING).all():
+                kept |= verdict == 0  # To drop these would claim a recall of 100%. They leave it undefined.
+            elif unevenly_labelled(whole, verdict):
+                lopsided.append(name)
         counted, gold = counted.take(kept), gold[kept]
 
     answers = {detector.name: reader.answers(counted, detector) for detector in roles.detectors}
@@ -161,24 +102,18 @@ def read_rows(
         tuple(dict.fromkeys(reader.folding)),
         unlabelled,
         without_verdict,
+        tuple(lopsided) if not (options.population or roles.drawn_by is not None) else (),
     )
 
 
-def _unseen_non_alerts(counted: Counted, gold: Ints, roles: Roles, options: LoadOptions) -> Bools:
-    """The non-alerts of any detector that has some, but none with a label.
-
-    To drop those would claim a recall of 100%, so they stay, and leave what depends on them undefined.
-    """
-    unseen = np.zeros(len(gold), bool)
-    reader = _Reader(roles, options.model_copy(update={"unanswered": "alert"}))
+def _all_verdicts(counted: Counted, roles: Roles, options: LoadOptions) -> dict[str, Ints]:
+    """The verdicts on labelled and unlabelled cases alike, of the detectors that give them for both."""
+    reader, found = Reader(roles, options.model_copy(update={"unanswered": "alert"})), {}
     for detector in roles.detectors:
-        try:
-            answers = reader.answers(counted, detector)
-        except InputError:
-            continue  # The fault may lie in dropped rows alone. If it does not, it is refused later.
-        if answers.verdict is not None and (gold[answers.verdict == 0] == MISSING).all():
-            unseen |= answers.verdict == 0
-    return unseen
+        with suppress(InputError):  # A fault in the labelled rows is refused when they are read.
+            if (verdict := reader.answers(counted, detector).verdict) is not None:
+                found[detector.name] = verdict
+    return found
 
 
 def _weights(counted: Counted, column: str | None) -> Floats | None:

@@ -14,6 +14,7 @@ WEIGHT, STRATUM, CLUSTER = "sample_weight", "sample_stratum", "sample_cluster"
 SAMPLE_ID, DESIGN = "sample_id", "sample_design"
 PLACEHOLDER = "amlstats_placeholder"
 CASE_TEXT = "case_text"
+_KEYS = {"options", "detectors", "drawn_by", "rows", "source_label", "source_id"}
 
 
 def restore(table: Table) -> tuple[Table, dict[str, Any]]:
@@ -21,8 +22,8 @@ def restore(table: Table) -> tuple[Table, dict[str, Any]]:
 
     The design holds ``format``; ``options``, the load options that apply to the sample; ``detectors``, the
     source's; ``drawn_by``, the detector whose verdict made the strata, or empty for the gold label;
-    ``population``, the size of each stratum; ``source_label``, the source's own label column; ``seed``;
-    and ``source``, the inputs' hashes.
+    ``population``, the size of each stratum; ``rows``, how many were drawn; ``source_label`` and
+    ``source_id``, the source's own columns; ``seed``; and ``source``, the inputs' hashes.
     """
     column = table.find(DESIGN)
     if column is None:
@@ -36,8 +37,30 @@ def restore(table: Table) -> tuple[Table, dict[str, Any]]:
     try:
         design: dict[str, Any] = json.loads(designs[0])
         newer = design["format"] > FORMAT
+        if not newer and not design.keys() >= _KEYS:
+            raise KeyError
     except (ValueError, TypeError, KeyError):
         raise InputError(f"The column {DESIGN} of {table.name} is damaged. Draw the sample again.") from None
     if newer:
         raise InputError(f"{table.name} was written by a later release of amlstats. Upgrade to read it.")
     return replace(table, data=unescape(rows) if table.path else rows, own=False), design
+
+
+def check_whole(table: Table, design: dict[str, Any]) -> None:
+    """Refuse a sample with rows taken out: nothing says whether they were lost, or filtered on purpose."""
+    if (rows := len(table.to_pandas())) != design["rows"]:
+        raise InputError(
+            f"{table.name} has {rows:,} rows, but {design['rows']:,} were drawn, so its weights are "
+            f"off. Keep every row, and leave blank what is unknown; or, if you chose a segment on purpose, "
+            f"delete the column {DESIGN} to use the weights as they stand."
+        )
+
+
+def design_columns(table: Table) -> dict[str, str]:
+    """The options that a sample's weights, strata and clusters stand for, if the table has them."""
+    found = {"weight": table.find(WEIGHT), "strata": table.find(STRATUM), "cluster": table.find(CLUSTER)}
+    return (
+        {option: name for option, name in found.items() if name}
+        if found["weight"] and found["strata"]
+        else {}
+    )

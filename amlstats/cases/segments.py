@@ -14,6 +14,10 @@ from amlstats.stats.arrays import Ints
 
 BLANK = "(blank)"
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.年]\s*(0?[1-9]|1[0-2])(?!\d)|(0[1-9]|1[0-2])[0-3]\d(?!\d))")
+_LOOKS_DATED = re.compile(
+    r"(?i)(\b|_)(date|time|timestamp)\||\|(\d{4}([-/.]\d\d?){2}|(\d\d?[-/.]){2}\d{4})\b"
+)
+"""For a column's name and first value, joined by a bar."""
 _YEAR_LAST = re.compile(r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})(?!\d)")
 
 
@@ -24,7 +28,8 @@ def segment_column(table: Table, by: str) -> tuple[str, bool]:
         return table.column(by), False
     if name:
         return table.column(name), True
-    dated = [c for c in table.columns if re.search(r"(^|[\W_])(date|time|timestamp|datetime)$", c.lower())]
+    first = table.first_row().astype("str").items()
+    dated = [str(c) for c, values in first if any(_LOOKS_DATED.search(f"{c}|{value}") for value in values)]
     if len(dated) != 1:
         raise InputError(f"{table.name} has no column 'month'. Name its dates with by='COLUMN:month'.")
     return dated[0], True

@@ -8,9 +8,11 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like
 
+from amlstats.cases.engine import Engine
 from amlstats.cases.files import read_table
-from amlstats.cases.table import Engine, Table, unique_names
+from amlstats.cases.table import Table, unique_names
 from amlstats.errors import InputError
 
 
@@ -20,7 +22,7 @@ def split_sources(source: Any) -> list[Any]:
         return [source]
     if not source:
         raise InputError("The data has no rows.")
-    if isinstance(source[0], Mapping) and not any(map(np.ndim, source[0].values())):
+    if isinstance(source[0], Mapping) and not all(map(is_list_like, source[0].values())):
         return [source]
     return list(source)
 
@@ -52,8 +54,8 @@ def open_table(
                 "arrays, a list of records, or labels and verdicts as two arguments."
             )
         source = frame.to_arrow().to_pandas(integer_object_nulls=True)
-    if any(name is not None and name not in source.columns for name in source.index.names):
-        source = source.reset_index()
+    if levels := [name for name in source.index.names if name is not None and name not in source.columns]:
+        source = source.reset_index(levels)
     names, repeated = unique_names(source.columns)
     return Table("The data", source.set_axis(names, axis=1), engine, repeated=repeated)
 
@@ -78,6 +80,7 @@ def _column(name: str, array: Any) -> Any:
         return array.array
     if isinstance(array, pd.api.extensions.ExtensionArray):
         return array
+    array = array.tolist() if np.ma.isMaskedArray(array) else array
     values = np.asarray(array, dtype=object if isinstance(array, list | tuple) else None)
     if values.ndim == 2 and values.shape[1] == 1:
         return values[:, 0]

@@ -15,6 +15,7 @@ from amlstats.options import MAX_GROUPS, LoadOptions
 from amlstats.stats.arrays import Floats, Ints, distinct, ratio, total_by
 from amlstats.stats.design import GOLD, Design
 
+LABEL_LIKE = {w: c for w, c in WORDS.items() if not w.endswith(("alert", "flagged"))} | {"pos": 1, "neg": 0}
 UNEVEN_REVIEW = 5.0
 """Standard errors by which alerts and non-alerts may differ in how often they were labelled."""
 
@@ -28,8 +29,13 @@ def stratify(
             "population takes the place of weight, and needs strata to name the column it counts."
         )
     parts = [_part(name, counted, verdicts, roles) for name in roles.strata]
-    drawn_by = {GOLD for name in roles.strata if name == roles.label}
-    drawn_by |= {d.name for d in roles.detectors if any(map(d.answers_to, roles.strata))}
+    drawn_by = {d.name for d in roles.detectors if any(map(d.answers_to, roles.strata))}
+    if drawn_by and not (design.weighted or options.population):
+        raise InputError(
+            f"The cases were sampled by the verdicts of {some(sorted(drawn_by))}, so they need weight, or "
+            "population as in {'alert': 500, 'non-alert': 50000}."
+        )
+    drawn_by |= {GOLD for name in roles.strata if name == roles.label}
     drawn_by |= set() if roles.drawn_by is None else {roles.drawn_by}
     columns = [part.codes for part in parts]
     if design.reweighted and options.unlabelled == "drop":
@@ -43,7 +49,8 @@ def stratify(
     stratum, example = distinct(*columns)
     if len(example) > MAX_GROUPS:
         raise InputError(f"That makes {len(example):,} strata. The limit is {MAX_GROUPS:,}.")
-    design = replace(design, stratum=stratum, drawn_by=frozenset(drawn_by))
+    named_otherwise = not any(_names_the_label(part, design) for part in parts)
+    design = replace(design, stratum=stratum, drawn_by=frozenset(drawn_by), not_by_label=named_otherwise)
     if design.reweighted and options.unlabelled == "reweight":
         for name, verdict in verdicts.items():
             if unevenly_labelled(design, verdict):
@@ -55,7 +62,7 @@ def stratify(
         names = ["/".join(part.texts[part.codes[row]] for part in parts) for row in example]
         return replace(design, totals=_totals(names, total_by(stratum, design.count), options.population))
     if roles.drawn_by is not None and design.weight is not None:
-        if list(roles.strata) == [sample_file.STRATUM] and any(d.present for d in roles.detectors):
+        if list(roles.strata) == [sample_file.STRATUM]:
             names = [parts[0].texts[parts[0].codes[row]] for row in example]
             if len(set(names)) == len(names):
                 return replace(design, totals=_sample_totals(names, counted, roles))
@@ -63,8 +70,14 @@ def stratify(
     return design
 
 
+def _names_the_label(strata: Coded, design: Design) -> bool:
+    """Whether each case's stratum is called what its label is, and so may have been made by the label."""
+    meaning = np.array([LABEL_LIKE.get(word(name), MISSING) for name in strata.texts])
+    return bool((meaning[strata.codes] == design.gold)[design.labelled].all())
+
+
 def _sample_totals(names: list[str], counted: Counted, roles: Roles) -> Floats:
-    """What each stratum of the whole sample stands for, where only a part of it has verdicts.
+    """What each stratum of the whole sample stands for, though only a part may have labels and verdicts.
 
     Strata that the part lacks come last.
     """
@@ -109,10 +122,9 @@ def _totals(names: list[str], cases: Floats, population: Mapping[str, float]) ->
             raise InputError(
                 f"population names the stratum {key!r}, which has no case here. {suggest(key, names)}"
             )
-        sizes[matches.pop()] = size
+        sizes[name := matches.pop()] = size
+        if size < (sampled := cases[names.index(name)]):
+            raise InputError(f"population gives {key!r} {size:,.0f} cases, but {sampled:,.0f} are here.")
     if lacking := [name for name in names if name not in sizes]:
         raise InputError(f"population gives no size for the strata {some(lacking)}.")
-    for name, sampled in zip(names, cases, strict=True):
-        if sizes[name] < sampled:
-            raise InputError(f"population gives {name!r} {sizes[name]:g} cases, but {sampled:,.0f} are here.")
     return np.array([sizes[name] for name in names])

@@ -1,7 +1,7 @@
 """A table of cases, wherever it lives: in pandas, or lazily in DuckDB, polars or Spark."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -15,8 +15,6 @@ from amlstats.errors import InputError, suggest
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation
-
-__all__ = ["HIDDEN", "ORDER", "Engine", "Table", "collect", "fold_name", "quote", "unique_names"]
 
 HIDDEN = "__amlstats_"
 """The start of the names of our own working columns."""
@@ -48,6 +46,24 @@ def collect(frame: nw.LazyFrame[Any]) -> pd.DataFrame:
         arrow = frame.collect(backend="pyarrow").to_native()
     result: pd.DataFrame = arrow.to_pandas(integer_object_nulls=True)
     return result
+
+
+def pick(frame: nw.LazyFrame[Any], names: Mapping[str, str]) -> nw.LazyFrame[Any]:
+    """Some columns under new names. Engines read a dot in a name as a path, unless it is quoted their way."""
+    native = frame.to_native()
+    if frame.implementation.is_duckdb():
+        native = native.project(", ".join(f"{quote(old)} AS {quote(new)}" for old, new in names.items()))
+    elif frame.implementation.is_spark_like():
+        native = native.select(*(f"`{old.replace('`', '``')}`" for old in names)).toDF(*names.values())
+    else:
+        return frame.select(*names).rename(dict(names))
+    picked: nw.LazyFrame[Any] = nw.from_native(native)
+    return picked
+
+
+def aliases(names: Iterable[str], prefix: str = "") -> dict[str, str]:
+    """Working names that every engine takes."""
+    return {name: name if name == ORDER else f"{HIDDEN}{prefix}c{at}" for at, name in enumerate(names)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,8 +109,8 @@ class Table:
             raise InputError(f"This step reads rows, and {self.name} is in Spark. Save it as Parquet first.")
         else:
             rows = collect(self.data)
-        mixed = {name: "str" for name, dtype in rows.dtypes.items() if pd.api.types.is_object_dtype(dtype)}
-        return self.engine.query("SELECT * FROM {rows}", rows=rows.astype(mixed))
+        loose = [name for name, kind in rows.dtypes.items() if kind.kind == "O" and kind != "str"]
+        return self.engine.query("SELECT * FROM {rows}", rows=rows.astype(dict.fromkeys(loose, "str")))
 
     def with_relation(self, relation: "DuckDBPyRelation") -> "Table":
         """The same table with other rows, from its own engine."""
@@ -105,7 +121,10 @@ class Table:
         assert not isinstance(self.data, pd.DataFrame)
         return self.data.sort(ORDER) if ORDER in self.data.columns else self.data
 
+    def first_row(self) -> pd.DataFrame:
+        return replace(self, data=self.data.head(1)).to_pandas()
+
     def to_pandas(self) -> pd.DataFrame:
         if isinstance(self.data, pd.DataFrame):
             return self.data.copy()
-        return collect(self.in_order().select(self.columns))
+        return collect(pick(self.in_order(), {name: name for name in self.columns}))

@@ -30,6 +30,9 @@ class Design:
         The size of each stratum in the population, where it is known and not just estimated.
     drawn_by
         `GOLD`, or the detectors, whose values are known to have made the strata.
+    not_by_label
+        The strata are named for something else. One that holds no suspicious case may do so by chance, as
+        beside a stratum of known cases.
     """
 
     gold: Ints
@@ -39,6 +42,7 @@ class Design:
     cluster: Ints | None = None
     totals: Floats | None = None
     drawn_by: frozenset[str] = frozenset()
+    not_by_label: bool = False
 
     def take(self, rows: Bools | Ints) -> Self:
         """Some of the rows. Where totals are known, they stand for the rest."""

@@ -41,7 +41,7 @@ class Room:
     stratum: Ints
     ranges: list[tuple[Floats, Floats]]
     """For the gold label and then each axis, the least and greatest value that each layer allows."""
-    assumed: str | None = None
+    remark: str | None = None
 
     @classmethod
     def of(cls, design: Design, axes: Sequence[Axis]) -> "Room":
@@ -50,7 +50,7 @@ class Room:
         of_kind, example = distinct(kinds.stratum, shared)
         axes, layers = [Axis(GOLD, design.gold), *axes], len(example)
         ranges = [(np.full(layers, axis.low, float), np.full(layers, axis.high, float)) for axis in axes]
-        assumed = None
+        remark = None
         if layers > 1 and design.labelled.any():
             layer, count = of_kind[kinds.of_row[design.labelled]], design.count[design.labelled]
             splits = [_split(axis, layer, layers, design.labelled, count) for axis in axes]
@@ -60,9 +60,16 @@ class Room:
                 # If two values split the layers, as with a flawless detector, either could be chance.
                 clean = [fewest >= CLEAN_SPLIT for _, fewest in splits]
                 made_by = [is_clean and sum(clean) == 1 for is_clean in clean]
-                assumed = axes[made_by.index(True)].name if any(made_by) else None
+                if made_by[0] and design.not_by_label:
+                    made_by[0], remark = (
+                        False,
+                        "if cases were sampled by label, say so in strata to narrow this",
+                    )
+                elif any(made_by):
+                    maker = "label" if made_by[0] else repr(axes[made_by.index(True)].name)
+                    remark = f"assumes that cases were sampled by {maker}"
             ranges = [s[0] if made else free for s, made, free in zip(splits, made_by, ranges, strict=True)]
-        return cls(of_kind, kinds.stratum[example], ranges, assumed)
+        return cls(of_kind, kinds.stratum[example], ranges, remark)
 
     @cached_property
     def block(self) -> Ints:

@@ -96,7 +96,7 @@ class Tabulator:
             np.tile(kinds.stratum[kind], len(cells)),
             np.concatenate(cells).astype(np.int64),
             np.tile(value, len(cells)),
-            replace(guards, assumed=self.room.assumed),
+            replace(guards, remark=self.room.remark),
             kinds.factor,
             self._anchor if rows is None else None,
             np.arange(layout.width) if kinds.lacks_stratum else unknown,

@@ -20,13 +20,13 @@ no more than a few hundred.
 class Guards:
     """The candidates for the pseudo-case. ``cells`` has a row for each cell that one case fills.
 
-    ``assumed`` names the label or detector that only the data, and no option, says the strata were made by.
+    ``remark`` tells the reader what was made of strata that split the cases cleanly, if no option said why.
     """
 
     stratum: Ints
     size: Floats
     cells: Ints
-    assumed: str | None = None
+    remark: str | None = None
 
 
 @dataclass(frozen=True, eq=False)

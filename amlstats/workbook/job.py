@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Self
 
@@ -87,6 +88,8 @@ def read_job(params: Path, overrides: Mapping[str, str | list[str]]) -> tuple[No
     values, typed = read_params(params)
     values.pop("notebook", None)
     name = overrides.get("notebook") or typed.get("notebook") or params.stem
+    if name == params.stem and (misspelt := get_close_matches("notebook", list(map(str, values)), 1, 0.8)):
+        raise InputError(f"Unknown parameter {misspelt[0]!r} in {params}. Did you mean 'notebook'?")
     notebook = Notebook.read(find_notebook(str(name), params))
     for key, value in values.items():
         if key not in overrides:

@@ -139,9 +139,10 @@ class _Batch:
     def succeed(self, job: Job, result: dict[str, Any]) -> None:
         self.results[job.folder.name] = result
         tqdm.write(f"Wrote {job.folder / PAGE}")
+        mark = ", on placeholder data" if result["provenance"].get("placeholder") else ""
         for gate in result.get("requirements") or ():
             detector = f" ({gate['detector']})" if gate.get("detector") else ""
-            tqdm.write(f"  {gate['verdict']}: {gate['requirement']}{detector}")
+            tqdm.write(f"  {gate['verdict']}: {gate['requirement']}{detector}{mark}")
 
     def fail(self, name: str, error: Exception) -> None:
         self.failures[name] = error

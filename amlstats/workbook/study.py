@@ -9,7 +9,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 from pydantic import BeforeValidator
 
 from amlstats.errors import InputError
-from amlstats.options import EvalOptions, GateOptions, IntervalOptions, LoadOptions, MetricOptions, PlanOptions, SampleOptions, option
+from amlstats.options import (
+    EvalOptions,
+    GateOptions,
+    IntervalOptions,
+    LoadOptions,
+    MetricOptions,
+    PlanOptions,
+    SampleOptions,
+    option,
+)
 
 if TYPE_CHECKING:
     from amlstats.cases.cases import Cases
@@ -84,7 +93,12 @@ class Study:
         options = defaults | self.options.given(LoadOptions)
         if self.data is None and options["dataset"] != "golden":
             raise InputError(f"The dataset {options['dataset']!r} needs its file: give the path as data.")
-        return load_cases(self.data, **options)
+        try:
+            return load_cases(self.data, **options)
+        except InputError as error:
+            if self.data is None:
+                raise InputError(f"No data is given, so the golden set was used. {error}") from None
+            raise
 
 
 def record(result: Any, **others: Any) -> None:

@@ -137,7 +137,11 @@ def _heavy(events, **options):
 
 
 def _balanced(fpr, **options):
-    return _layers((150, 1, 1, 0.9, 0), (150, 999, 0, 0, fpr), **options)
+    return _layers((150, 999, 0, 0, fpr), (150, 1, 1, 0.9, 0), **options)  # a stratum's number is its label
+
+
+def _known(**options):
+    return _layers((150, 1, 1, 0.9, 0), (300, 100, 1 / 300, 0.2, 0.01), **options)
 
 
 def _plain(cases, **options):
@@ -178,6 +182,7 @@ FAMILIES = {
                options={"population": {0: 300, 1: 30_000}}),
         Design("`reweight`, 0.7 misses expected", partial(samples.reviewed, misses=0.7), options=_REWEIGHT),
         Design("`reweight`, 10 misses expected", partial(samples.reviewed, misses=10), options=_REWEIGHT),
+        Design("a stratum of known cases, and a heavy one of the rest", _known(), ("recall",)),
         Design("100 strata of 2 to 4 cases", _layers(*_TINY), effort=0.4),
         Design("log-normal weights, σ 1", partial(_LOGNORMAL, sigma=1), effort=0.4),
         Design("log-normal weights, σ 1.5, errors heavier", partial(_LOGNORMAL, sigma=1.5, tilt=0.7),
@@ -224,8 +229,7 @@ FAMILIES = {
     ],
 }
 LIMITS = [
-    Design("a stratum of known cases, and a heavy one with 1 event expected",
-           _layers((150, 1, 1, 0.9, 0), (300, 100, 1 / 300, 0.2, 0.01)), ("recall",)),
+    Design("known cases and a heavy sample of the rest, weights only", _known(tell=["weight"]), ("recall",)),
     Tasks("30 tasks, 5% of them lost by 20 times the usual gap",
           lambda rng: np.where(rng.random(30) < 0.05, -20, rng.normal(1, 0.3, 30)), -0.05),
 ]

@@ -54,7 +54,7 @@ def resamples(rows: Sequence[Estimate], placeholder: bool) -> Picture:
             axes.set_xlabel(str(row), size=8.5)
             axes.set_yticks([])
             axes.spines["left"].set_visible(False)
-            scale_ticks(axes.xaxis, percent=metric.percent, count=3)
+            scale_ticks(axes.xaxis, percent=metric.percent, count=9 // across)
             axes.tick_params(labelsize=8.5)
         figure.supxlabel(
             "Resamples; the solid line is the estimate, and the dashed ones the interval", size=9, color=GREY

@@ -8,10 +8,10 @@ from typing import Any
 import pandas as pd
 
 from amlstats.cases import sample_file
-from amlstats.cases.engine import reading
+from amlstats.cases.engine import Engine, quote, reading
 from amlstats.cases.join import check_ids
 from amlstats.cases.sources import open_table
-from amlstats.cases.table import Engine, Table, fold_name, quote
+from amlstats.cases.table import Table, fold_name
 from amlstats.errors import InputError, plural, some
 from amlstats.options import JudgeOptions
 
