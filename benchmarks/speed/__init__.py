@@ -1,0 +1,1 @@
+"""amlstats and its peers, timed side by side on freshly generated inputs."""

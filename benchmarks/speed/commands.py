@@ -1,0 +1,95 @@
+"""Whole processes: large files, all the reports, and start-up."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import duckdb
+import numpy as np
+
+from benchmarks import judge
+from benchmarks.generate import amlworld_csv
+from benchmarks.speed.timing import AMLSTATS, Row, against, duration, process, times
+
+ROOT = Path(__file__).parents[2]
+ROWS = 5_000_000
+GROUP_BY = """
+import duckdb, sys
+duckdb.read_csv(sys.argv[1]).aggregate('"Is Laundering", predicted, count(*)').fetchall()
+"""
+LOOP = """
+for params in "$2"/params/*.yaml; do
+  name=$(basename "$params" .yaml)
+  "$0" -m papermill "$2/notebooks/$name.ipynb" "$1/$name.ipynb" -f "$params" &&
+  "$0" -m jupyter nbconvert --to html --no-input "$1/$name.ipynb" || exit 1
+done
+"""
+
+
+def _halves(folder: Path, rows: int, seed: int) -> list[Path]:
+    """Labels and verdicts in two files, in different orders."""
+    paths = [folder / "gold.csv", folder / "model.csv"]
+    with duckdb.connect() as connection:
+        connection.execute("SET enable_progress_bar = false")
+        for path, column, order, share in zip(
+            paths, ("label", "predicted"), (1, 7919), (1000, 50), strict=True
+        ):
+            ids = f"SELECT i * {order} % {rows} AS n FROM range({rows}) numbers(i)"
+            flag = f"CAST(hash(n, {seed}) % {share} = 0 AS INT)"
+            connection.sql(f"SELECT 'TX' || n AS id, {flag} AS {column} FROM ({ids})").to_csv(str(path))
+    return paths
+
+
+def _files(rows: int, seed: int, runs: int) -> Iterator[tuple[str, object]]:
+    with TemporaryDirectory() as folder:
+        path = amlworld_csv(Path(folder) / "cases.csv", rows, rows // 10, seed, predicted=True)
+        yield "size", path.stat().st_size
+        yield "bare", process([sys.executable, "-c", GROUP_BY, path], runs)
+        yield "eval", process([AMLSTATS, "eval", path, "--label", "Is Laundering"], runs)
+        yield "rules", process([AMLSTATS, "eval", path, "--dataset", "amlworld", "--predicted", "rules"])
+        yield "join", process([AMLSTATS, "eval", *_halves(Path(folder), rows, seed)])
+
+
+def files(rng: np.random.Generator) -> Iterator[Row]:
+    """Large CSV files, at 5 and at 50 million rows. The larger needs about 20 GB of scratch space."""
+    seed = int(rng.integers(1 << 30))
+    small = dict(_files(ROWS, seed, runs=5))
+    ratio = small["eval"].seconds / small["bare"].seconds
+    yield {
+        "work": f"`amlstats eval`, 5 million rows, {small['size'] / 1e6:.0f} MB",
+        "measured": f"{small['eval']}; {times(ratio)} a bare DuckDB group-by ({small['bare']})",
+    } | against("2.5x, 600 MB", ratio <= 2.5 and small["eval"].megabytes < 600)
+    names = {
+        "rules": "the rule baseline, {} million rows",
+        "join": "a join of two files, {} million rows each",
+    }
+    for key, name in names.items():
+        met = small[key].seconds < 30 and small[key].megabytes < 4000
+        yield {"work": name.format(5), "measured": str(small[key])} | against("30 s, 4 GB", met)
+    large = dict(_files(10 * ROWS, seed, runs=1))
+    growth = large["eval"].seconds / small["eval"].seconds
+    yield {
+        "work": "`amlstats eval`, 50 million rows",
+        "measured": f"{large['eval']}; {times(growth)} its time at 5 million",
+    } | against("11x, 1 GB", growth <= 11 and large["eval"].megabytes < 1000)
+    for key, name in names.items():
+        yield {"work": name.format(50), "measured": str(large[key])} | against("finishes", met=True)
+
+
+def reports(_: np.random.Generator) -> Iterator[Row]:
+    """All default reports, start-up, and the judge against a server that takes 200 ms a reply."""
+    with TemporaryDirectory() as folder:
+        ours = process(
+            [AMLSTATS, "run", *sorted(ROOT.glob("params/*.yaml")), "--out", Path(folder) / "out"]
+        ).seconds
+        loop = process(["sh", "-c", LOOP, sys.executable, folder, ROOT]).seconds
+    measured = f"{duration(ours)}; {times(loop / ours)} faster than the shell loop ({duration(loop)})"
+    yield {"work": "`amlstats run`", "measured": measured} | against("2x", loop / ours >= 2)
+    start = process([AMLSTATS, "--help"], runs=9).seconds
+    yield {"work": "`amlstats --help`", "measured": duration(start)} | against("0.3 s", start < 0.3)
+    for row in judge.measure():
+        measured = f"{duration(row['seconds'])}; {row['ratio']}x the ideal"
+        yield {"work": f"{row['name']}: 300 cases, 16 at a time", "measured": measured} | against(
+            "1.5x", row["ratio"] <= 1.5
+        )
