@@ -10,7 +10,8 @@ from amlstats.errors import InputError
 
 _HOMES = {
     "analysis.agreement": ["agreement"],
-    "analysis.below_line": ["below_line", "plan_below_line"],
+    "analysis.below_line": ["below_line"],
+    "analysis.review_plan": ["plan_below_line"],
     "analysis.coverage": ["coverage"],
     "analysis.evaluation": ["binary_eval", "binary_eval_with_ci", "plot_estimates"],
     "analysis.leaderboard": ["evaluate", "leaderboard"],
@@ -32,7 +33,6 @@ __all__ += [name for names in _HOMES.values() for name in names]
 if TYPE_CHECKING:
     from amlstats.analysis.agreement import agreement as agreement
     from amlstats.analysis.below_line import below_line as below_line
-    from amlstats.analysis.below_line import plan_below_line as plan_below_line
     from amlstats.analysis.coverage import coverage as coverage
     from amlstats.analysis.evaluation import binary_eval as binary_eval
     from amlstats.analysis.evaluation import binary_eval_with_ci as binary_eval_with_ci
@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from amlstats.analysis.leaderboard import leaderboard as leaderboard
     from amlstats.analysis.paired import paired_bootstrap as paired_bootstrap
     from amlstats.analysis.plots.curves import plot_lines as plot_lines
+    from amlstats.analysis.review_plan import plan_below_line as plan_below_line
     from amlstats.analysis.sampling import balanced_sample as balanced_sample
     from amlstats.analysis.sampling import sample_below_line as sample_below_line
     from amlstats.analysis.sweep import threshold_sweep as threshold_sweep

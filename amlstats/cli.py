@@ -1,5 +1,7 @@
 """The command line: it parses, calls and prints. Its flags are made from the options' declarations."""
 
+import atexit
+import gc
 import json
 import sys
 from collections.abc import Callable
@@ -9,10 +11,9 @@ from typing import Any, Literal, get_args, get_origin
 import click
 
 import amlstats as aml
-from amlstats.errors import InputError
+from amlstats.errors import BAD_INPUT, FAILED, FINE, NOT_MET, InputError, RunError
 from amlstats.options import EvalOptions, JudgeOptions, LoadOptions, Options, SampleOptions
 
-FAILED, BAD_INPUT, UNMET = 1, 2, 3
 PATH = click.Path(path_type=Path, readable=False)
 
 
@@ -90,7 +91,7 @@ def evaluate(files: tuple[Path, ...], as_json: bool, report: Path | None, **opti
         write_report(notebook, given, report)
         click.echo(f"Wrote {report / 'report.html'}", err=True)
     click.echo(json.dumps(found, indent=2) if as_json else repr(result))
-    sys.exit(0 if result.passed else UNMET)
+    sys.exit(FINE if result.passed else NOT_MET)
 
 
 @flags(SampleOptions, LoadOptions)
@@ -117,7 +118,7 @@ def judge(file: Path, out: Path, **options: Any) -> None:
     """Ask an LLM for a verdict on each case."""
     done = aml.judge(file, out=out, **options)
     click.echo(repr(done))
-    sys.exit(FAILED if done.failed else 0)
+    sys.exit(FAILED if done.failed else FINE)
 
 
 @commands.command()
@@ -130,8 +131,9 @@ def init(folder: Path) -> None:
 
 
 def main() -> None:
-    from amlstats.workbook.errors import RunError
-
+    # Searching the libraries' objects for cycles, as they load and at exit, takes a quarter of a short run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         commands()
     except (InputError, RunError) as error:

@@ -1,11 +1,18 @@
-"""The error that bad input raises, and the phrases that its messages share."""
+"""The errors, the exit statuses, and the phrases that messages share."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+FINE, FAILED, BAD_INPUT, NOT_MET = range(4)
+"""The commands' exit statuses."""
+
 
 class InputError(ValueError):
     """The data or an option cannot be used. The message names the cause and the way out."""
+
+
+class RunError(RuntimeError):
+    """A notebook did not run to its end, or its report could not be written. The first line says why."""
 
 
 def plural(count: float, noun: str) -> str:

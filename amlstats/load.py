@@ -19,7 +19,7 @@ from amlstats.cases.table import Table
 from amlstats.datasets import DATASETS, case_text, golden
 from amlstats.detectors import baselines, rules
 from amlstats.errors import InputError
-from amlstats.options import LoadOptions, takes
+from amlstats.options import LoadOptions, check_counts, takes
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation
@@ -62,10 +62,8 @@ def get_golden_dataset(seed: int = 0) -> Cases:
 
 def from_counts(*, tp: int = 0, fp: int = 0, tn: int = 0, fn: int = 0) -> Cases:
     """Cases with this confusion matrix, in the order tp, fp, tn, fn."""
-    counts = [tp, fp, tn, fn]
-    if not all(isinstance(count, int | np.integer) and 0 <= count <= 10**9 for count in counts):
-        raise InputError(f"tp, fp, tn and fn must be whole numbers from 0 to 1,000,000,000; got {counts}.")
-    label, predicted = np.repeat(np.array([[1, 0, 0, 1], [1, 1, 0, 0]], np.int8), counts, axis=1)
+    check_counts(tp=tp, fp=fp, tn=tn, fn=fn)
+    label, predicted = np.repeat(np.array([[1, 0, 0, 1], [1, 1, 0, 0]], np.int8), [tp, fp, tn, fn], axis=1)
     return load_cases({"label": label, PREDICTED: predicted})
 
 

@@ -18,6 +18,7 @@ from amlstats.errors import InputError, suggest
 MAX_RESAMPLES = 1_000_000
 MAX_GROUPS = 20_000
 MAX_DETECTORS = 100
+MAX_COUNT = 2_000_000_000
 EVERY_COLUMN = ""
 """The key under which a per-column option keeps a value that was given for all columns."""
 
@@ -51,6 +52,13 @@ def _whole(least: int, most: int | None = None) -> BeforeValidator:
         return int(number)
 
     return BeforeValidator(check)
+
+
+def check_counts(**counts: Any) -> None:
+    """Refuse an argument that is not a number of cases."""
+    for name, count in counts.items():
+        if isinstance(count, bool) or not isinstance(count, Integral) or not 0 <= int(count) <= MAX_COUNT:
+            raise InputError(f"{name} must be a whole number from 0 to {MAX_COUNT:,}; got {count!r}.")
 
 
 def _share(value: Any) -> Any:

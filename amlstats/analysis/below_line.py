@@ -1,8 +1,7 @@
-"""What does a detector miss? Planning a review of non-alerts, and reading it out."""
+"""What does a review of non-alerts say of the cases that a detector misses?"""
 
 import math
 from dataclasses import dataclass
-from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,80 +11,13 @@ from amlstats.analysis.records import Counts, Estimate
 from amlstats.analysis.request import Request
 from amlstats.analysis.result import Result
 from amlstats.errors import InputError, plural
-from amlstats.options import ConfidenceOption, LoadOptions, PlanOptions, takes
+from amlstats.options import ConfidenceOption, LoadOptions, check_counts, takes
 from amlstats.stats import review
 from amlstats.stats.design import GOLD
-from amlstats.stats.power import smallest
 from amlstats.view import Listing, View, level, number
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-
-def _whole(**counts: Any) -> None:
-    for name, count in counts.items():
-        if isinstance(count, bool) or not isinstance(count, Integral) or int(count) < 0:
-            raise InputError(f"{name} must be a non-negative integer; got {count!r}.")
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class ReviewPlan(Result):
-    """How many non-alerts to review."""
-
-    size: int
-    population: int | None
-
-    def parts(self) -> dict[str, Any]:
-        return {"metrics": [], "size": self.size, "population": self.population}
-
-    def view(self) -> View:
-        findings, among = self.settings["findings"], f" of the {self.population:,}" if self.population else ""
-        found = f"at most {findings:,} of them {'is' if findings == 1 else 'are'}" if findings else "none is"
-        sentence = (
-            f"Review {self.size:,}{among} non-alerts. If {found} suspicious, then with "
-            f"{level(self.settings['confidence'])} confidence "
-            f"under {number(self.settings['tolerance'])} of all are."
-        )
-        return View([sentence])
-
-    def plot(self) -> "Figure":
-        """The bound that a review of each size would give."""
-        from amlstats.analysis.plots.curves import review_bound
-
-        findings, confidence = self.settings["findings"], self.settings["confidence"]
-        return review_bound(findings, self.size, self.population, confidence, placeholder=False)
-
-
-@takes(PlanOptions)
-def plan_below_line(*, population: int | None = None, **options: Any) -> ReviewPlan:
-    """The fewest non-alerts to review, so that few enough findings rule out a miss rate of ``tolerance``.
-
-    Parameters
-    ----------
-    population
-        The number of non-alerts. Without it, the plan holds for any number.
-    """
-    plan = PlanOptions.parse(options)
-    findings, confidence = plan.findings, plan.confidence
-    if population is None:
-        size = smallest(
-            lambda n: review.rules_out_rate(findings, n, plan.tolerance, confidence), findings + 1
-        )
-    else:
-        _whole(population=population)
-        missed = math.ceil(plan.tolerance * population - 1e-9)
-        size = smallest(
-            lambda n: (
-                missed > findings
-                and review.rules_out(findings, min(n, population), missed, population, confidence)
-            ),
-            findings + 1,
-        )
-    if size is None:
-        raise InputError(
-            f"No review with {plural(findings, 'finding')} can rule out a miss rate of {plan.tolerance:g}."
-        )
-    return ReviewPlan(settings=dict(plan), size=size, population=population)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -226,7 +158,7 @@ def below_line(
                 "Nothing says how many non-alerts the reviewed ones stand for. Give non_alerts or population."
             )
         non_alerts = weighted if non_alerts is None else non_alerts
-    _whole(found=found, reviewed=reviewed, non_alerts=non_alerts, caught=caught or 0)
+    check_counts(found=found, reviewed=reviewed, non_alerts=non_alerts, caught=caught or 0)
     assert found is not None and reviewed is not None and non_alerts is not None  # noqa: PT018
     if not found <= reviewed <= non_alerts or not reviewed:
         raise InputError(

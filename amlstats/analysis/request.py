@@ -110,8 +110,7 @@ class Request:
         options = EvalOptions.parse(given)
         check_request(options)
         cases = open_cases(source, options.given(LoadOptions), by=options.by)
-        if not cases.detectors:
-            cases.table.column(PREDICTED, "predicted (or score)")
+        cases.need_detectors()
         wanted = named_metrics(options) + implied_metrics(options)
         if (scores or any(METRICS[name].of_scores for name in wanted)) and not cases.options.score:
             cases = _with_own_scores(cases)

@@ -15,7 +15,7 @@ from amlstats.cases.account import Account
 from amlstats.cases.export import export
 from amlstats.cases.labels import word
 from amlstats.cases.origin import InputFile
-from amlstats.cases.roles import Roles
+from amlstats.cases.roles import PREDICTED, Roles
 from amlstats.cases.rows import Rows, read_rows
 from amlstats.cases.table import Table
 from amlstats.errors import InputError
@@ -67,6 +67,11 @@ class Cases(Shown):
     @property
     def detectors(self) -> list[str]:
         return [detector.name for detector in self.roles.detectors]
+
+    def need_detectors(self) -> None:
+        """Refuse cases that hold gold labels only, naming the columns that might be verdicts."""
+        if not self.detectors:
+            self.table.column(PREDICTED, "predicted (or score)")
 
     @property
     def columns(self) -> list[str]:

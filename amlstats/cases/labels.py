@@ -19,10 +19,9 @@ _NORMAL = (
     "not flagged, no sar, no str, not fraud, non fraud, not laundering, 正常, 不可疑, 非可疑"
 )
 _SUSPICIOUS = (
-    "suspicious, illicit, laundering, money laundering, fraud, fraudulent, alert, flagged, sar, sar filed, str, "
-    "可疑, 洗钱, "
-    "structuring, smurfing, placement, layering, integration, mule, money mule, mule network, "
-    "fan out, fan in, gather scatter, scatter gather, cycle, random, bipartite, stack"
+    "suspicious, illicit, laundering, money laundering, fraud, fraudulent, alert, flagged, sar, sar filed, "
+    "str, 可疑, 洗钱, structuring, smurfing, placement, layering, integration, mule, money mule, "
+    "mule network, fan out, fan in, gather scatter, scatter gather, cycle, random, bipartite, stack"
 )
 _MISSING = (
     ", -, unknown, unlabelled, unlabeled, unanswered, na, n/a, #n/a, <na>, nan, null, ?, 未知, "

@@ -7,8 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from amlstats.errors import InputError
-from amlstats.workbook.errors import RunError
+from amlstats.errors import InputError, RunError
 
 GENERATOR = "amlstats.workbook.report"
 """Every generated file says this, which is how a later run knows that it may replace the file."""

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from amlstats.workbook.errors import RunError
+from amlstats.errors import RunError
 from amlstats.workbook.folder import publish, read_result
 from amlstats.workbook.page import TEMPLATES
 

@@ -16,8 +16,7 @@ from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
 from nbformat import NotebookNode
 
-from amlstats.errors import InputError
-from amlstats.workbook.errors import RunError
+from amlstats.errors import InputError, RunError
 from amlstats.workbook.study import RESULT_VARIABLE
 
 T = TypeVar("T")

@@ -6,8 +6,7 @@ from pathlib import Path
 
 import nbformat
 
-from amlstats.errors import InputError
-from amlstats.workbook.errors import RunError
+from amlstats.errors import InputError, RunError
 from amlstats.workbook.job import Notebook
 from amlstats.workbook.kernel import execute, side_by_side
 

@@ -11,9 +11,8 @@ from typing import Any
 import nbformat
 from tqdm import tqdm
 
-from amlstats.errors import InputError, plural
+from amlstats.errors import BAD_INPUT, FAILED, FINE, NOT_MET, InputError, RunError, plural
 from amlstats.workbook import page
-from amlstats.workbook.errors import RunError
 from amlstats.workbook.folder import (
     GENERATOR,
     PAGE,
@@ -29,8 +28,6 @@ from amlstats.workbook.job import Job, Notebook, check_overrides, read_job
 from amlstats.workbook.kernel import execute, side_by_side
 from amlstats.workbook.locate import default_params, find_notebook
 from amlstats.workbook.params import gather
-
-FINE, FAILED, BAD_INPUT, NOT_MET = range(4)
 
 Executed = tuple[nbformat.NotebookNode, dict[str, Any]]
 

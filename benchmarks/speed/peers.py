@@ -35,8 +35,8 @@ def with_scipy(label: np.ndarray, verdict: np.ndarray) -> object:
     )
 
 
-def rapid() -> "rapidstats.Bootstrap":
-    return rapidstats.Bootstrap(iterations=2000, method="percentile", seed=0)
+def rapid(**settings: int) -> "rapidstats.Bootstrap":
+    return rapidstats.Bootstrap(iterations=2000, method="percentile", seed=0, **settings)
 
 
 def fold(frame: pd.DataFrame) -> list[np.ndarray]:
@@ -73,7 +73,8 @@ def auc(rng: np.random.Generator) -> Iterator[Row]:
     for rows, goal in zip(SIZES, (3, 15, 300), strict=True):
         label, _, score = cases(rows, rng)
         ours = seconds(partial(aml.binary_eval_with_ci, label, score=score, metrics="roc_auc"))
-        theirs = seconds(partial(rapid().roc_auc, label, score))
+        in_parts = {"chunksize": 100} if rows > 100_000 else {}  # All at once, it needs over 24 GB.
+        theirs = seconds(partial(rapid(**in_parts).roc_auc, label, score))
         row = {
             "rows": f"{rows:,}",
             "positive": f"{SIZES[rows]:.1%}",
