@@ -3,7 +3,7 @@
 import math
 import platform
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
 from functools import cache
 from importlib.metadata import version
 from os import PathLike
@@ -70,9 +70,16 @@ class Result(Shown):
     def placeholder(self) -> bool:
         return self.source is not None and self.source.placeholder
 
+    def _stored_account(self) -> Account | None:
+        return (
+            replace(self.source.account, inputs=self.source.inputs)
+            if isinstance(self.source, Cases)
+            else self.source
+        )
+
     def __getstate__(self) -> dict[str, Any]:
         """A pickled result keeps the account of its cases, but not their table."""
-        return vars(self) | {"source": self.account}
+        return vars(self) | {"source": self._stored_account()}
 
     def parts(self) -> dict[str, Any]:
         """The keys of `to_dict` that are this kind of result's own. ``metrics`` is always one."""
@@ -85,7 +92,7 @@ class Result(Shown):
     @property
     def provenance(self) -> dict[str, Any]:
         """The inputs' hashes, how they were read, and the versions that computed the result."""
-        read = plain(self.account) or {"placeholder": False, "inputs": [], "unlabelled": 0}
+        read = plain(self._stored_account()) or {"placeholder": False, "inputs": [], "unlabelled": 0}
         found: dict[str, Any] = read | {"versions": dict(_versions())}
         return found
 

@@ -1,6 +1,6 @@
 """The account of a set of cases: how many there are, how they were read, and what was left out."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,7 +18,6 @@ class Account:
     """What a result keeps of its cases, as its provenance."""
 
     placeholder: bool
-    inputs: list[dict[str, str]]
     options: Mapping[str, Any]
     cases: int
     suspicious: int
@@ -31,11 +30,11 @@ class Account:
     without_verdict: int
     lopsided: tuple[str, ...]
     folding: tuple[Fold, ...]
+    inputs: Sequence[dict[str, str]] = ()
+    """Filled in only when a result is stored, as hashing takes time."""
 
     @classmethod
-    def of(
-        cls, rows: Rows, options: LoadOptions, inputs: list[dict[str, str]], placeholder: bool
-    ) -> "Account":
+    def of(cls, rows: Rows, options: LoadOptions, placeholder: bool) -> "Account":
         design = rows.design
         unanswered = {
             name: 0 if answers.unanswered is None else design.cases(answers.unanswered)
@@ -49,7 +48,6 @@ class Account:
             )
         return cls(
             placeholder,
-            inputs,
             options.given(),
             cases=design.cases(design.labelled),
             suspicious=design.cases(design.gold == 1),

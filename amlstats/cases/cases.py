@@ -123,7 +123,7 @@ class Cases(Shown):
 
     @cached_property
     def account(self) -> Account:
-        return Account.of(self._any_rows, self.options, self.inputs, self.placeholder)
+        return Account.of(self._any_rows, self.options, self.placeholder)
 
     def view(self) -> View:
         try:

@@ -88,9 +88,9 @@ def verdicts(pairs: Sequence[Comparison], rows: Sequence[Estimate], placeholder:
             )
             middles, step = np.arange(len(own)) + 0.5, math.ceil(len(own) / 20)
             axes.set_yticks(
-                middles, [f"{short(row.detector)}  {at + 1}" for at, row in enumerate(own)], size=9
+                middles, [f"{short(row.detector)}  #{at + 1}" for at, row in enumerate(own)], size=9
             )
-            axes.set_xticks(middles[::step], [str(at + 1) for at in range(0, len(own), step)], size=9)
+            axes.set_xticks(middles[::step], [f"#{at + 1}" for at in range(0, len(own), step)], size=9)
             axes.set(ylim=(len(own), 0), title=about(metric).title[0].upper() + about(metric).title[1:])
             _bare(axes)
         figure.supxlabel(label, size=9, color=GREY)
