@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import json
 import sys
 from collections.abc import Callable
@@ -134,6 +135,8 @@ def main() -> None:
     # Searching the libraries' objects for cycles, as they load and at exit, takes a quarter of a short run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A pipe's code page may lack a name's letters.
     try:
         commands()
     except (InputError, RunError) as error:

@@ -99,11 +99,8 @@ def _open(sources: Sequence[Any], options: LoadOptions, opened: _Opened) -> _Ope
         if design and not opened.lead.id:
             # A sample holds the weights, so it leads wherever it stands in the list.
             sample_file.check_whole(table, design)
-            stored = [Detector(**detector) for detector in design["detectors"]]
-            kept = [d for d in stored if all(map(table.find, filter(None, (d.verdict, d.score))))]
-            opened = _Opened(
-                (table, *opened.tables), files, Lead(sample_file.ID, design=design, detectors=kept)
-            )
+            lead = Lead(sample_file.ID, design=design, detectors=sample_file.detectors(table, design))
+            opened = _Opened((table, *opened.tables), files, lead)
         elif dataset and not opened.tables:
             with reading():
                 prepared = dataset.prepare(table, options.patterns)

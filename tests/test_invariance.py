@@ -70,7 +70,7 @@ def test_every_source_gives_the_same_figures(seed, design, tmp_path):
         duckdb.from_df(rows),
         halves,
         [pl.from_pandas(half).lazy() for half in halves],
-        [duckdb.from_df(half) for half in halves],
+        [duckdb.from_arrow(pa.table(half)) for half in halves],
     ]
     for number, source in enumerate(sources):
         assert figures(source, design) == expected, number

@@ -226,3 +226,9 @@ def test_a_review_with_no_alerts_in_it_claims_no_recall():
 def test_a_sample_that_awaits_its_labels_can_be_shown(rows):
     drawn = aml.sample_below_line(rows[["model"]].assign(month=pd.Period("2026-01")), predicted="model")
     assert "cannot be graded yet" in repr(drawn)
+
+
+def test_a_sample_whose_header_was_retyped_keeps_its_design(rows):
+    sample = aml.balanced_sample(rows, **OPTIONS)
+    retyped = sample.to_frame().rename(columns=lambda name: name.replace("_", " ").title())
+    assert aml.binary_eval_with_ci(retyped).metrics == aml.binary_eval_with_ci(sample).metrics

@@ -88,7 +88,7 @@ def assemble(
     attempt = table.find(ATTEMPT) if lead.id and not lead.design else None
     cluster = table.column(options.cluster) if options.cluster else attempt
     drawn_by = lead.design.get("drawn_by")
-    if drawn_by == "" and gold not in (sample_file.LABEL, lead.design["source_label"]):
+    if drawn_by == "" and gold not in map(table.find, (sample_file.LABEL, lead.design["source_label"])):
         drawn_by = "another label"
     return table, Roles(
         gold,

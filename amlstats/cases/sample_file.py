@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from amlstats.cases.export import unescape
+from amlstats.cases.roles import Detector
 from amlstats.cases.table import Table
 from amlstats.errors import InputError
 
@@ -54,6 +55,16 @@ def check_whole(table: Table, design: dict[str, Any]) -> None:
             f"off. Keep every row, and leave blank what is unknown; or, if you chose a segment on purpose, "
             f"delete the column {DESIGN} to use the weights as they stand."
         )
+
+
+def detectors(table: Table, design: dict[str, Any]) -> list[Detector]:
+    """The sample's own detectors, under the columns' present spelling; not those whose columns are gone."""
+    found = []
+    for stored in design["detectors"]:
+        columns = {key: table.find(stored[key]) for key in ("verdict", "score") if key in stored}
+        if all(columns.values()):
+            found.append(Detector(**stored | columns))
+    return found
 
 
 def design_columns(table: Table) -> dict[str, str]:

@@ -62,7 +62,7 @@ def stratify(
         names = ["/".join(part.texts[part.codes[row]] for part in parts) for row in example]
         return replace(design, totals=_totals(names, total_by(stratum, design.count), options.population))
     if roles.drawn_by is not None and design.weight is not None:
-        if list(roles.strata) == [sample_file.STRATUM]:
+        if roles.strata == (counted.table.find(sample_file.STRATUM),):
             names = [parts[0].texts[parts[0].codes[row]] for row in example]
             if len(set(names)) == len(names):
                 return replace(design, totals=_sample_totals(names, counted, roles))
@@ -83,7 +83,7 @@ def _sample_totals(names: list[str], counted: Counted, roles: Roles) -> Floats:
     """
     assert roles.weight is not None
     whole = count(counted.table, roles.strata, [roles.weight])
-    strata = groups(sample_file.STRATUM, whole.coded[sample_file.STRATUM], whole.count)
+    strata = groups(sample_file.STRATUM, whole.coded[roles.strata[0]], whole.count)
     totals = total_by(strata.codes, whole.count * whole.numbers(roles.weight))
     sizes = {name.casefold(): size for name, size in zip(strata.texts, totals, strict=True)}
     return np.array([sizes.pop(name.casefold()) for name in names] + list(sizes.values()))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import narwhals as nw
 import pandas as pd
+import pyarrow as pa
 
 from amlstats.cases.engine import Engine, quote, reading
 from amlstats.errors import InputError, suggest
@@ -82,9 +83,10 @@ class Table:
         return [name for name in self.data.columns if not name.startswith(HIDDEN)]
 
     def find(self, name: str) -> str | None:
-        """The column of this name, ignoring letter case and stray spaces."""
+        """The column of this name, ignoring letter case, stray spaces, and spaces in place of underscores."""
         folded = fold_name(name)
         found = [column for column in self.columns if fold_name(column) == folded]
+        found = found or [column for column in self.columns if fold_name(column).replace(" ", "_") == folded]
         if found and folded in self.repeated:
             raise InputError(f"{self.name} has more than one column named {name!r}. Rename all but one.")
         return name if name in found else next(iter(found), None)
@@ -110,7 +112,8 @@ class Table:
         else:
             rows = collect(self.data)
         loose = [name for name, kind in rows.dtypes.items() if kind.kind == "O" and kind != "str"]
-        return self.engine.query("SELECT * FROM {rows}", rows=rows.astype(dict.fromkeys(loose, "str")))
+        arrow = pa.Table.from_pandas(rows.astype(dict.fromkeys(loose, "str")), preserve_index=False)
+        return self.engine.query("SELECT * FROM {rows}", rows=arrow)
 
     def with_relation(self, relation: "DuckDBPyRelation") -> "Table":
         """The same table with other rows, from its own engine."""
