@@ -42,7 +42,7 @@ def either_way(request, monkeypatch):
         ("a.csv", CLEAN.encode("utf-8-sig")),
         ("a.csv", CLEAN.replace(",", "\t").encode("utf-16")),
         ("a.csv", SEMICOLONS.encode("cp1252")),
-        ("a.CSV.gz", gzip.compress(CLEAN.encode())),
+        ("a.CSV.gz", gzip.compress(CLEAN.encode(), mtime=0)),
         ("a.csv", "Alerts, March\nExported by: risk,,,\n\n" + CLEAN),
         ("a.csv", "sep=;\n" + SEMICOLONS),
         ("a.csv", CLEAN.replace("\nno", "\n\n,,,\nno") + "\n\n"),
@@ -118,7 +118,7 @@ def test_a_broken_table_is_refused(write, content, message):
         ("a.json", '[{"label": 1, "label": 0}]', "key twice"),
         ("a.parquet", CLEAN, "Cannot read"),
         ("a.xlsx", CLEAN, "Cannot read a.xlsx"),
-        ("a.csv.gz", gzip.compress(CLEAN.encode())[:30], "Cannot read a.csv.gz"),
+        ("a.csv.gz", gzip.compress(CLEAN.encode(), mtime=0)[:30], "Cannot read a.csv.gz"),
     ],
 )
 def test_a_broken_file_is_refused(write, name, content, message):
