@@ -334,6 +334,11 @@ class TestLabelStaysHidden:
             run(source, columns=["amount", column])
         assert not server.requests
 
+    def test_a_sample_s_column_under_a_retyped_header(self, run):
+        source = table(2).assign(**{"Sample Cluster": ["STACK #2", "case 7"]})
+        with pytest.raises(InputError, match="'Sample Cluster' can give"):
+            run(source, columns="sample_cluster")
+
     def test_a_label_of_another_name(self, run):
         source = table(2).rename(columns={"label": "sar"})
         with pytest.raises(InputError, match="'sar' can give"):

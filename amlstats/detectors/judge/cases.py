@@ -21,6 +21,7 @@ MIN_TELLING_CASES = 5
 """A column can match the label by chance, if either side of the match has fewer cases than this."""
 _LABELS = (sample_file.LABEL, "is laundering", "is_laundering", "isfraud", "class")
 _TELLING = (*_LABELS, sample_file.ID, "typology", "attempt", "behaviour")
+_OF_SAMPLE = ("sample_", "sample ")
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ def _shown_columns(table: Table, asked: Sequence[str], hidden: Sequence[str]) ->
         )
     shown = list(dict.fromkeys(table.column(name) for name in asked or [sample_file.CASE_TEXT]))
     for column in shown:
-        if column in hidden or fold_name(column) in _TELLING or fold_name(column).startswith("sample_"):
+        if column in hidden or fold_name(column) in _TELLING or fold_name(column).startswith(_OF_SAMPLE):
             raise InputError(
                 f"The column {column!r} can give the gold label away, so the judge may not see it."
             )
