@@ -43,6 +43,10 @@ def level(confidence: float) -> str:
     return f"{100 * confidence:g}%"
 
 
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def series(words: Sequence[str], limit: int = 6) -> str:
     """``a``, ``a and b``, ``a, b and c``, or a few and a count of the rest."""
     if len(words) > limit:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from amlstats.analysis.records import Comparison, Estimate, Gate
+from amlstats.analysis.records import Comparison, Estimate, Gate, find_pair
 from amlstats.errors import InputError, suggest
 from amlstats.stats.metrics import METRICS
 
@@ -80,18 +80,9 @@ def judge_requirements(
                     )
                 )
             continue
-        pair = next(
-            (
-                c
-                for c in comparisons or ()
-                if c.metric == rule.metric and {c.a, c.b} == {rule.detector, rule.minus}
-            ),
-            None,
-        )
+        pair = find_pair(comparisons or (), rule.detector or "", rule.minus, rule.metric)
         if pair is None:
             raise InputError(f"The requirement {rule.text!r} needs two detectors, compared by leaderboard.")
-        pair = pair if pair.a == rule.detector else pair.reversed()
-        evidence = "{} ({})".format(*pair.show())
         verdict = rule.verdict(pair.low, pair.high)
         gates.append(
             Gate(
@@ -102,7 +93,7 @@ def judge_requirements(
                 pair.delta,
                 pair.low,
                 pair.high,
-                evidence,
+                str(pair),
             )
         )
     return tuple(gates)

@@ -12,7 +12,7 @@ from amlstats.analysis import pair_wording, wording
 from amlstats.analysis.comparison import Tested, compare, decide
 from amlstats.analysis.evaluation import Evaluation, grade, measure_all
 from amlstats.analysis.gates import judge_requirements
-from amlstats.analysis.records import Comparison, Estimate, Rank, about
+from amlstats.analysis.records import Comparison, Estimate, Rank, about, find_pair
 from amlstats.analysis.request import Request, can_give
 from amlstats.analysis.targets import without
 from amlstats.cases.rows import Rows
@@ -41,9 +41,8 @@ class Leaderboard(Evaluation):
 
     def comparison(self, a: str, b: str, metric: str) -> Comparison:
         """Detector ``a`` minus detector ``b``."""
-        for pair in self.comparisons:
-            if pair.metric == metric and {pair.a, pair.b} == {a, b}:
-                return pair if pair.a == a else pair.reversed()
+        if pair := find_pair(self.comparisons, a, b, metric):
+            return pair
         raise InputError(f"This result does not compare {a!r} with {b!r} on {metric!r}.")
 
     def parts(self) -> dict[str, Any]:
@@ -98,8 +97,7 @@ def shared_cases(rows: Rows) -> Bools | None:
 
 def _ranks(rows: Sequence[Estimate], pairs: Sequence[Comparison]) -> list[Rank]:
     """One metric's ranks, best estimate first."""
-    sign = -1 if about(rows[0].metric).better == "higher" else 1
-    rows = sorted((row for row in rows if not math.isnan(row.estimate)), key=lambda row: sign * row.estimate)
+    rows = sorted((row for row in rows if not math.isnan(row.estimate)), key=lambda row: row.standing)
     ranks = []
     for row in rows if len(rows) > 1 else ():
         winners = [pair.winner for pair in pairs if pair.winner and row.detector in (pair.a, pair.b)]

@@ -1,7 +1,7 @@
 """The rows that results are made of."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal
 
@@ -73,6 +73,13 @@ class Estimate:
     def telling(self) -> bool:
         """Whether the estimate says anything: a precision of 100% does not if false positives go unseen."""
         return not math.isnan(self.estimate) and not (self.normal_cases_needed and self.estimate in (0, 1))
+
+    @property
+    def standing(self) -> float:
+        """A key that sorts one metric's estimates best first, and the undefined ones last."""
+        if math.isnan(self.estimate):
+            return math.inf
+        return self.estimate if about(self.metric).better == "lower" else -self.estimate
 
     @property
     def resamples(self) -> Floats:
@@ -147,6 +154,18 @@ class Comparison:
             span(self.low, self.high, percent=percent, signed=True),
         )
         return texts[0].replace("%", " pt"), texts[1].replace("%", "")
+
+    def __str__(self) -> str:
+        delta, interval = self.show()
+        return f"{delta} ({interval})" if interval else delta
+
+
+def find_pair(pairs: Iterable[Comparison], a: str, b: str, metric: str) -> Comparison | None:
+    """The comparison of ``a`` minus ``b``, whichever way round it was made."""
+    for pair in pairs:
+        if pair.metric == metric and {pair.a, pair.b} == {a, b}:
+            return pair if pair.a == a else pair.reversed()
+    return None
 
 
 @dataclass(frozen=True)

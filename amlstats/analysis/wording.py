@@ -7,7 +7,7 @@ from typing import Any
 from amlstats.analysis.records import TOO_WIDE, Counts, Estimate, Gate, about
 from amlstats.cases.account import Account
 from amlstats.errors import plural
-from amlstats.view import Listing, level, number, series
+from amlstats.view import Listing, capital, level, number, series
 
 FEWEST_RESAMPLES = 1000
 MOST_DETECTORS_TOLD = 4
@@ -18,10 +18,6 @@ METHODS = {
     "percentile": "the percentile bootstrap, which covers too seldom at small counts",
     "bca": "the bias-corrected and accelerated bootstrap",
 }
-
-
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def estimate_sentences(rows: Sequence[Estimate], settings: Mapping[str, Any]) -> list[str]:

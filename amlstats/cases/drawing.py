@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import narwhals as nw
 import pandas as pd
 
 from amlstats.cases.cases import Cases
@@ -10,7 +11,7 @@ from amlstats.cases.engine import literal, quote, reading
 from amlstats.cases.labels import NORMAL, SUSPICIOUS, fold
 from amlstats.cases.numbers import number_sql
 from amlstats.cases.roles import Detector
-from amlstats.cases.table import HIDDEN, ORDER
+from amlstats.cases.table import HIDDEN, ORDER, collect
 from amlstats.errors import InputError
 
 MOST_DRAWN = 1_000_000
@@ -91,6 +92,4 @@ def draw(cases: Cases, strata: Sequence[Stratum], seed: int) -> pd.DataFrame:
     ]
     picked = table.engine.keep(table.engine.query(" UNION ALL ".join(picks), rows=rows))
     sql = f"SELECT *, {id} AS {DRAWN_ID} FROM {{rows}} JOIN {{picked}} USING ({_ROW}) ORDER BY md5({_KEY})"
-    drawn = table.engine.query(sql, rows=rows, picked=picked).to_arrow_table()
-    found: pd.DataFrame = drawn.to_pandas(integer_object_nulls=True)
-    return found
+    return collect(nw.from_native(table.engine.query(sql, rows=rows, picked=picked)))

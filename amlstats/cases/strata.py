@@ -58,16 +58,13 @@ def stratify(
                     f"Within the strata, the alerts of {name!r} were labelled at another rate than its "
                     f"non-alerts, so one cannot stand for the other. Add {name!r} to strata."
                 )
+    names = ["/".join(part.texts[part.codes[row]] for part in parts) for row in example]
     if options.population:
-        names = ["/".join(part.texts[part.codes[row]] for part in parts) for row in example]
         return replace(design, totals=_totals(names, total_by(stratum, design.count), options.population))
-    if roles.drawn_by is not None and design.weight is not None:
-        if roles.strata == (counted.table.find(sample_file.STRATUM),):
-            names = [parts[0].texts[parts[0].codes[row]] for row in example]
-            if len(set(names)) == len(names):
-                return replace(design, totals=_sample_totals(names, counted, roles))
-        return replace(design, totals=design.kinds.size)
-    return design
+    if roles.drawn_by is None or design.weight is None:
+        return design
+    as_drawn = roles.strata == (counted.table.find(sample_file.STRATUM),) and len(set(names)) == len(names)
+    return replace(design, totals=_sample_totals(names, counted, roles) if as_drawn else design.kinds.size)
 
 
 def _names_the_label(strata: Coded, design: Design) -> bool:

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from amlstats.analysis.plots.style import BLUE, GREY, INK, Picture, picture, scale_ticks, short
 from amlstats.analysis.records import Comparison, Estimate, about
-from amlstats.view import level
+from amlstats.view import capital, level
 
 MOST_LINES = 40
 
@@ -39,12 +39,9 @@ def estimates(rows: Sequence[Estimate], confidence: float | None, placeholder: b
 def differences(pairs: Sequence[Comparison], confidence: float, placeholder: bool) -> Picture:
     panels: dict[str, list[Line]] = {}
     for pair in pairs:
-        name, text = (
-            f"{short(pair.a, 20)} − {short(pair.b, 20)}",
-            "{} ({})".format(*pair.show()).removesuffix(" ()"),
-        )
+        name = f"{short(pair.a, 20)} − {short(pair.b, 20)}"
         panels.setdefault(pair.metric, []).append(
-            Line(name, pair.delta, pair.low, pair.high, text, bool(pair.winner))
+            Line(name, pair.delta, pair.low, pair.high, str(pair), bool(pair.winner))
         )
     label = f"Differences with {level(confidence)} intervals; a filled dot has a winner"
     return _forest(label, panels, placeholder, signed=True)
@@ -61,7 +58,7 @@ def _forest(label: str, panels: Mapping[str, list[Line]], placeholder: bool, *, 
             metric = about(name)
             hint = " (lower is better)" * (metric.better == "lower")
             cut = f", first {MOST_LINES} of {len(lines):,}" * (len(lines) > MOST_LINES)
-            axes.set_title(metric.title[0].upper() + metric.title[1:] + hint + cut)
+            axes.set_title(capital(metric.title) + hint + cut)
             _panel(axes, lines[:MOST_LINES], (-math.inf, math.inf) if signed else (metric.least, 1))
             scale_ticks(axes.xaxis, percent=metric.percent, unit=" pt" if signed else "%", count=ticks)
         figure.supxlabel(label, size=9, color=GREY)

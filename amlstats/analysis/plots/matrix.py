@@ -10,7 +10,7 @@ from matplotlib.patches import Rectangle
 
 from amlstats.analysis.plots.style import BLUE, GREY, PALE, RED, Picture, picture, short
 from amlstats.analysis.records import Comparison, Counts, Estimate, about
-from amlstats.view import number
+from amlstats.view import capital, number
 
 
 def _bare(axes: Axes) -> None:
@@ -61,10 +61,7 @@ def verdicts(pairs: Sequence[Comparison], rows: Sequence[Estimate], placeholder:
     label = "Row against column: + wins, − loses, grey is undecided"
     with picture(label, len(metrics) * (0.22 * count + 0.8) + 0.3, placeholder) as figure:
         for axes, metric in zip(figure.subplots(len(metrics), squeeze=False)[:, 0], metrics, strict=True):
-            sign = 1 if about(metric).better == "lower" else -1
-            own = sorted(
-                (r for r in rows if r.metric == metric), key=lambda r: np.nan_to_num(sign * r.estimate, nan=2)
-            )
+            own = sorted((row for row in rows if row.metric == metric), key=lambda row: row.standing)
             place = {row.detector: at for at, row in enumerate(own)}
             grid = np.where(np.eye(len(own)), np.nan, 0)
             for pair in pairs:
@@ -91,7 +88,7 @@ def verdicts(pairs: Sequence[Comparison], rows: Sequence[Estimate], placeholder:
                 middles, [f"{short(row.detector)}  #{at + 1}" for at, row in enumerate(own)], size=9
             )
             axes.set_xticks(middles[::step], [f"#{at + 1}" for at in range(0, len(own), step)], size=9)
-            axes.set(ylim=(len(own), 0), title=about(metric).title[0].upper() + about(metric).title[1:])
+            axes.set(ylim=(len(own), 0), title=capital(about(metric).title))
             _bare(axes)
         figure.supxlabel(label, size=9, color=GREY)
         return figure
