@@ -37,7 +37,9 @@ class Provenance:
     runs: Mapping[str, int] = field(default_factory=dict)
     """For each detector that answered each case several times, how often. Its unanswered are then calls."""
     only_alerts: bool = False
-    """Normal cases are here, yet every detector flags every case, and no design says why."""
+    """Normal cases are here, yet every detector flags every case."""
+    flagging_all: tuple[str, ...] = ()
+    """The detectors that do so. The cases may be only their alerts."""
     unreviewed: float = 0
     """The cases of the population that are in strata with no label."""
     planned: int | None = None
@@ -79,6 +81,7 @@ class Provenance:
             rolled_up=rows.rolled_up,
             runs={detector.name: detector.runs for detector in roles.detectors if detector.runs > 1},
             only_alerts=rows.only_alerts,
+            flagging_all=rows.flagging_all,
             unreviewed=design.sizes @ (design.reviewed == 0) / design.runs if design.weighted else 0,
             encodings={f.name: f.encoding for f in rows.counted.table.files if f.encoding != "utf-8"},
             time_zone=next((k.zone for k in rows.counted.coded if isinstance(k, Month) and k.zone), None),

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -42,16 +43,26 @@ class Rows:
     period: Ints | None = None
     """Where each month, or other period, has a budget of its own: the row's."""
 
+    @cached_property
+    def flagging_all(self) -> tuple[str, ...]:
+        """The detectors of which the table may hold just the alerts: each flags every case, some normal.
+
+        Weights and strata do not rule that out, since alerts can be sampled too. A review's plan does, where
+        it has a stratum of the detector's non-alerts.
+        """
+        if not (self.design.gold == 0).any():
+            return ()
+        return tuple(
+            name
+            for name, own in self.answers.items()
+            if own.verdict is not None and own.verdict.any() and own.given.all()
+            if all(verdicts.get(name) != 0 for verdicts in self.design.unseen)
+        )
+
     @property
     def only_alerts(self) -> bool:
-        """Whether the table may hold just the alerts: some are normal, and nothing is left unflagged."""
-        judges = [own for own in self.answers.values() if own.verdict is not None]
-        design = self.design
-        declared = design.weight is not None or design.totals is not None
-        all_flagged = any(np.any(own.verdict == 1) for own in judges) and all(
-            own.given.all() for own in judges
-        )
-        return bool(all_flagged and (design.gold == 0).any() and not declared)
+        """Whether that is so of every detector with verdicts, so that nothing at all is left unflagged."""
+        return 0 < len(self.flagging_all) == sum(own.verdict is not None for own in self.answers.values())
 
 
 def read_rows(

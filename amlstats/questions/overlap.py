@@ -153,6 +153,11 @@ def overlap(source: Any = None, verdicts: Any = None, **options: Any) -> Overlap
     for detector in request.cases.roles.detectors:
         if not detector.gives_verdicts:
             raise InputError(f"overlap needs the verdicts of {detector.name!r}. Set threshold to get them.")
+    if flagging := request.rows.flagging_all:
+        raise InputError(
+            f"{flagging[0]!r} flags every case, so these may be only its alerts, among which every other rule "
+            "looks spare. Add cases that it does not flag, and all that the other rules do; or leave it out."
+        )
     rule_set, names = _RuleSet(request), request.cases.detectors
     rules = [rule_set.measure([name], name) for name in progress(names, "Rules")]
     together = rule_set.measure(names, "(all rules)")

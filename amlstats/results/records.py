@@ -248,6 +248,8 @@ class Gate:
     group: str | None = None
     each: Literal["segment", "period"] | None = None
     ratio: bool = False
+    only_alerts: bool = False
+    """It cannot be met, whatever its interval: the cases may be only the alerts of a detector in it."""
 
     derived: ClassVar = ("evidence",)
 

@@ -2,6 +2,7 @@
 
 import random
 
+import pandas as pd
 import pytest
 
 import amlstats as aml
@@ -68,8 +69,51 @@ def test_a_huge_requirement_gets_a_short_refusal(text):
     assert len(str(refusal.value)) < 200
 
 
-@pytest.mark.parametrize("rule", ["old.recall / new.recall >= 0.95", "new.recall - old.recall >= -3%"])
-def test_recalls_are_not_compared_on_one_detectors_alerts(rule):
-    alerts = {"label": [1, 1, 0, 0] * 50, "old": [1] * 200, "new": [1, 0, 1, 0] * 50}
+ALERTS = {"label": [1, 1, 0, 0] * 50, "old": [1] * 200, "new": [1, 0, 1, 0] * 50, "w": [1, 1, 9, 9] * 50}
+DESIGNS = [
+    {"weight": "none"},
+    {"weight": "w"},
+    {"weight": "w", "strata": "label"},
+    {"strata": "new", "population": {"alert": 500, "non-alert": 900}},
+]
+
+
+@pytest.mark.parametrize("design", DESIGNS, ids=str)
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "old.recall >= 50%",
+        "each old.recall >= 20%",
+        "old.recall / new.recall >= 0.95",
+        "new.recall - old.recall >= -3%",
+        "new.fpr - old.fpr <= 0",
+    ],
+)
+def test_one_detectors_alerts_decide_nothing_of_its_misses(rule, design):
+    cases = ALERTS | {"half": [0] * 100 + [1] * 100}
+    board = aml.evaluate(cases, predicted=["old", "new"], require=rule, by="half", bootstrap=200, **design)
+    assert {(gate.verdict, gate.only_alerts) for gate in board.requirements} == {("inconclusive", True)}
+    assert "every case here is an alert of old" in " ".join(board.view().sentences)
     with pytest.raises(aml.InputError, match="'old' flags every case"):
-        aml.evaluate(alerts, predicted=["old", "new"], require=rule)
+        aml.overlap(cases, predicted=["old", "new"], **design)
+
+
+def test_a_sample_of_alerts_is_still_only_alerts():
+    sample = aml.balanced_sample(ALERTS, predicted="old", weight="none", size=100)
+    result = aml.evaluate(sample, require=["recall >= 50%", "precision >= 20%"])
+    assert [gate.verdict for gate in result.requirements] == ["inconclusive", "passed"]
+
+
+def test_a_baseline_that_flags_everything_keeps_its_figures_and_changes_no_others_verdict():
+    rules = ["recall >= 30%", "fpr <= 70%"]
+    board = aml.evaluate(ALERTS, predicted=["old", "new"], require=rules)
+    assert (board["old"].recall.estimate, board["old"].fpr.estimate, board["new"].passed) == (1, 1, True)
+    assert [gate.verdict for gate in board["old"].requirements] == ["inconclusive", "failed"]
+
+
+def test_a_review_of_alerts_knows_that_there_are_non_alerts(tmp_path):
+    month = pd.DataFrame({"old": [1, 1, 0, 0] * 200, "new": [1, 0, 0, 0] * 200})
+    path = aml.plan_review(month, predicted=["old", "new"], size=200).save(tmp_path / "review.csv")
+    pd.read_csv(path).assign(label=[0, 1] * 100).to_csv(path, index=False)
+    board = aml.evaluate(path, require="old.recall / new.recall >= 0.95")
+    assert (board["old"].tn + board["old"].fn, board.passed) == (0, True)

@@ -13,7 +13,6 @@ from amlstats.questions.steps.request import Request
 from amlstats.questions.steps.requirement import Requirement
 from amlstats.results.findings import Catches
 from amlstats.results.records import Comparison, Estimate, Gate, Ratio, find_pair
-from amlstats.stats.metrics import METRICS
 
 OF_ALERTS = {"precision", "false_alert_share"}
 """All that a file which may hold only the alerts can show."""
@@ -39,33 +38,21 @@ def _check_difference(rule: Requirement, pair: Comparison) -> None:
         )
 
 
-def _check_not_its_alerts(request: Request, rule: Requirement) -> None:
-    """Refuse to compare recalls on what may be one detector's alerts, which hold none of its misses."""
-    rows, design = request.rows, request.rows.design
-    if "recall" not in rule.metric or rows.only_alerts or design.weighted or not (design.gold == 0).any():
-        return
-    for name in rule.detector, rule.minus:
-        verdict = rows.answers[name or ""].verdict
-        if METRICS[rule.metric].of_counts and verdict is not None and (verdict == 1).all():
-            raise InputError(
-                f"{rule.text!r} cannot be judged: {name!r} flags every case, so these may be only its "
-                "alerts, with none of its misses. Add the cases that only the other flags, as a review does."
-            )
-
-
 def _judge(request: Request, rule: Requirement, row: Estimate | Comparison | Ratio) -> Gate:
     """The verdict on an estimate, a difference or a ratio and, if it is open, what would settle it."""
-    verdict, plan = rule.verdict(row.low, row.high), {}
+    verdict, plan, rows = rule.verdict(row.low, row.high), {}, request.rows
     pair = None if isinstance(row, Estimate) else (row.a, row.b)
     name = row.detector if isinstance(row, Estimate) else f"{row.a} {'/' if rule.ratio else '-'} {row.b}"
     figure = row.delta if isinstance(row, Comparison) else row.estimate, row.low, row.high
-    if request.rows.only_alerts and rule.metric not in OF_ALERTS:
-        verdict = "inconclusive" if verdict == "passed" else verdict
+    its_alerts = rows.only_alerts or any(own in rows.flagging_all for own in pair or [name])
+    if withheld := its_alerts and rule.metric not in OF_ALERTS:
+        # A detector's own alerts hold none of its misses, nor what only the other of a pair would catch.
+        verdict = "inconclusive" if verdict == "passed" or pair else verdict
     elif verdict == "inconclusive" and row._reach:
         limit = (rule.limit - 1) / (rule.limit + 1) if rule.ratio else rule.limit
         plan = row._reach.plan(limit, 1 - request.options.confidence)
     gate = Gate(rule.text, name, verdict, rule.metric, *figure, rule.at_most, rule.limit, pair, **plan)
-    return replace(gate, ratio=rule.ratio)
+    return replace(gate, ratio=rule.ratio, only_alerts=withheld)
 
 
 def judge_requirements(
@@ -82,8 +69,6 @@ def judge_requirements(
         pair = find_pair(comparisons, rule.detector or "", rule.minus or "", rule.metric)
         if pair and not rule.ratio:
             _check_difference(rule, pair)
-        if rule.minus is not None:
-            _check_not_its_alerts(request, rule)
         if rule.each:
             continue
         if rule.minus is None:

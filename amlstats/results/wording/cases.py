@@ -89,7 +89,15 @@ def warnings(result: "Result") -> list[str]:
         f"The review is not finished: {read.cases:,} of its {read.planned or 0:,} cases are done. "
         "They are a fair sample, unless the review was stopped because of what it had found."
     )
-    return [text] * bool(read.lopsided) + [partly] * (read.cases + read.without_verdict < (read.planned or 0))
+    flagging = (
+        f"Beware: every case here is an alert of {series(read.flagging_all)}. If the data holds only those "
+        "alerts, then no recall or false positive rate here, of any detector, holds for all cases."
+    )
+    return (
+        [flagging] * bool(read.flagging_all and not read.only_alerts)
+        + [text] * bool(read.lopsided)
+        + [partly] * (read.cases + read.without_verdict < (read.planned or 0))
+    )
 
 
 def gaps(read: Provenance, labels: bool = True) -> list[str]:

@@ -128,6 +128,8 @@ def _explain(gate: Gate, whose: str) -> str:
         return f"{opening}, and at worst {worst}, {limit}."
     if gate.verdict == "failed":
         return f"{opening}, and at best {best}, {limit}."
+    if gate.only_alerts:
+        return f"{opening}, but these cases may be only one detector's alerts. That counts as not met."
     if math.isnan(gate.low) or gate.low == gate.high:
         return f"{opening}, with no interval to judge it by. That counts as not met."
     bad, good = ("high", "low") if gate.at_most else ("low", "high")
