@@ -6,10 +6,11 @@ Each option also parses from text, which is how the command line delivers it.
 import inspect
 import re
 from collections.abc import Callable, Iterable, Mapping
+from functools import wraps
 from numbers import Integral
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Self, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Self, TypeVar, Union, cast, get_args, get_origin
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic.fields import FieldInfo
@@ -325,9 +326,9 @@ def _keyword(name: str, field: FieldInfo, *, arrays: bool) -> inspect.Parameter:
 
 
 def takes(*kinds: type[Options]) -> Callable[[F], F]:
-    """Spell out a function's ``**options`` in its signature and docstring, for help and completion."""
+    """Declare a function's ``**options``: they join its signature and docstring, and any other is refused."""
 
-    def describe(function: F) -> F:
+    def declare(function: F) -> F:
         signature = inspect.signature(function)
         own = [p for p in signature.parameters.values() if p.kind is not p.VAR_KEYWORD]
         fields = {name: field for kind in kinds for name, field in kind.model_fields.items()}
@@ -336,10 +337,20 @@ def takes(*kinds: type[Options]) -> Callable[[F], F]:
             for name, field in fields.items()
             if name not in signature.parameters
         ]
-        function.__signature__ = signature.replace(parameters=own + keywords)  # type: ignore[attr-defined]
+        declared = {parameter.name for parameter in own + keywords}
+
+        @wraps(function)
+        def checked(*args: Any, **given: Any) -> Any:
+            for name in sorted(given.keys() - declared):
+                if given.pop(name) is not None:
+                    hint = "" if name in EvalOptions.model_fields else f" {suggest(name, sorted(declared))}"
+                    raise InputError(f"{function.__name__} takes no option {name!r}.{hint}")
+            return function(*args, **given)
+
+        checked.__signature__ = signature.replace(parameters=own + keywords)  # type: ignore[attr-defined]
         entries = "".join(f"{name}\n    {field.description}\n" for name, field in fields.items())
         before, returns, after = (inspect.getdoc(function) or "").partition("\n\nReturns\n")
-        function.__doc__ = f"{before}\n\nOther Parameters\n{'-' * 16}\n{entries.rstrip()}{returns}{after}"
-        return function
+        checked.__doc__ = f"{before}\n\nOther Parameters\n{'-' * 16}\n{entries.rstrip()}{returns}{after}"
+        return cast(F, checked)
 
-    return describe
+    return declare

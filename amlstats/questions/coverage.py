@@ -17,10 +17,6 @@ from amlstats.stats.progress import progress
 MOST_CASES = 100_000
 
 
-class _Asked(SeedOption, ConfidenceOption):
-    pass
-
-
 @takes(SeedOption, ConfidenceOption)
 def coverage(n: int, rates: ArrayLike, *, methods: Sequence[str] = ("auto",), **options: Any) -> pd.DataFrame:
     """The chance that each method's interval holds each true rate, among ``n`` independent cases.
@@ -38,7 +34,6 @@ def coverage(n: int, rates: ArrayLike, *, methods: Sequence[str] = ("auto",), **
     >>> aml.coverage(150, [0.005], methods=["auto", "percentile"]).round(2).to_dict("list")
     {'auto': [0.99], 'percentile': [0.52]}
     """
-    _Asked.parse(options)
     true = np.atleast_1d(np.asarray(rates, float))
     if not (isinstance(n, int) and 1 <= n <= MOST_CASES and ((true > 0) & (true < 1)).all()):
         raise InputError(f"n must be a whole number from 1 to {MOST_CASES:,}, and each rate between 0 and 1.")

@@ -4,8 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from amlstats.errors import InputError
-from amlstats.options import EvalOptions, GateOptions, IntervalOptions, LoadOptions, MetricOptions, takes
+from amlstats.options import EvalOptions, LoadOptions, MetricOptions, takes
 from amlstats.questions.steps import calls
 from amlstats.questions.steps.gates import judge_requirements
 from amlstats.questions.steps.graded import shared_cases
@@ -57,6 +56,8 @@ def grade(request: Request) -> Evaluation:
 def binary_eval(source: Any = None, verdicts: Any = None, **options: Any) -> Evaluation:
     """The confusion matrix and point estimates of each detector.
 
+    For intervals, and for requirements, which are judged by them, see `binary_eval_with_ci`.
+
     Parameters
     ----------
     source
@@ -75,8 +76,6 @@ def binary_eval(source: Any = None, verdicts: Any = None, **options: Any) -> Eva
     >>> result.tp, result.recall.estimate
     (1, 0.5)
     """
-    for name in options.keys() & (IntervalOptions.model_fields | GateOptions.model_fields):
-        raise InputError(f"{name} is about intervals, which binary_eval_with_ci gives.")
     return measure_all(Request.of(source, verdicts, options), intervals=False)
 
 

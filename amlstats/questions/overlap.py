@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from amlstats.errors import InputError
-from amlstats.options import GateOptions, IntervalOptions, LoadOptions, MetricOptions, takes
+from amlstats.options import IntervalOptions, LoadOptions, takes
 from amlstats.questions.steps.graded import Graded, by_amount, infer, shared_cases
 from amlstats.questions.steps.measure import estimate
 from amlstats.questions.steps.request import Request
@@ -144,9 +144,6 @@ def overlap(source: Any = None, verdicts: Any = None, **options: Any) -> Overlap
     >>> [(rule.detector, rule.only_alerts, rule.only_caught) for rule in result.rules]
     [('cash', 2, 1), ('velocity', 1, 0)]
     """
-    for name in MetricOptions.model_fields | GateOptions.model_fields:
-        if options.get(name) is not None:
-            raise InputError(f"overlap has its own figures, for all cases together, and takes no {name}.")
     request = Request.of(source, verdicts, options)
     if request.cases.roles.runs > 1:
         raise InputError("overlap takes one verdict from each rule on each case. Pass a single run.")
@@ -155,8 +152,8 @@ def overlap(source: Any = None, verdicts: Any = None, **options: Any) -> Overlap
             raise InputError(f"overlap needs the verdicts of {detector.name!r}. Set threshold to get them.")
     if flagging := request.rows.flagging_all:
         raise InputError(
-            f"{flagging[0]!r} flags every case, so these may be only its alerts, among which every other rule "
-            "looks spare. Add cases that it does not flag, and all that the other rules do; or leave it out."
+            f"{flagging[0]!r} flags every case, so these may be only its alerts, among which the other rules "
+            "look spare. Add cases that it does not flag, and all that the others do; or leave it out."
         )
     rule_set, names = _RuleSet(request), request.cases.detectors
     rules = [rule_set.measure([name], name) for name in progress(names, "Rules")]

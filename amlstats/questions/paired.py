@@ -90,7 +90,6 @@ def paired_bootstrap(
     >>> result.delta, result.winner
     (0.375, None)
     """
-    IntervalOptions.parse(options)
     if np.ndim(a) != 1 or np.shape(a) != np.shape(b):
         raise InputError(
             f"a and b need one score for each task, but have the shapes {np.shape(a)} and {np.shape(b)}."

@@ -10,7 +10,7 @@ from amlstats.data import labels
 from amlstats.data.counting import Coded
 from amlstats.data.roles import TYPOLOGY, Detector
 from amlstats.errors import InputError
-from amlstats.options import GateOptions, IntervalOptions, LoadOptions, MetricOptions, takes
+from amlstats.options import IntervalOptions, LoadOptions, takes
 from amlstats.questions.steps.graded import Graded, infer
 from amlstats.questions.steps.measure import estimate
 from amlstats.questions.steps.request import Request
@@ -121,12 +121,8 @@ def typologies(
     """
     request = Request.of(source, verdicts, options)
     cases = request.cases
-    unused = request.options.given(MetricOptions, GateOptions).keys() | cases.options.given().keys() & {
-        "unit",
-        "amount",
-    }
-    if unused:
-        raise InputError(f"typologies does not take {min(unused)}, which is for suspicious against normal.")
+    if cases.options.unit or cases.options.amount:
+        raise InputError("typologies does not take unit or amount, which are for suspicious against normal.")
     if request.options.method == "delong":
         raise InputError("DeLong's method is for roc_auc, which typologies does not give.")
     column = cases.table.column(typology or cases.table.find(TYPOLOGY) or cases.roles.label or "", TYPOLOGY)

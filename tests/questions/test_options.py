@@ -23,6 +23,8 @@ ROWS = pd.DataFrame(
         "region": np.where(GOLD ^ (rng.random(240) < 0.3), "north", "south"),
         "w": rng.integers(1, 9, 240),
         "month": rng.integers(1, 4, 240),
+        "kind": rng.choice(["mule", "cycle"], 240),
+        "named": rng.choice(["mule", "cycle", "0"], 240),
     }
 )
 PROBES = {
@@ -68,11 +70,18 @@ USUAL = {
     "non_alerts": 900,
     "thresholds": [0.5],
 }
-QUESTIONS = ["binary_eval", "leaderboard", "agreement", "threshold_sweep", "below_line", "trend", "overlap"]
+DECLARED = [name for name in aml.__all__ if hasattr(getattr(aml, name), "__signature__")]
+OF_NO_TABLE = {"coverage", "paired_bootstrap", "plan_below_line", "judge", "load_cases"}
+"""Those that grade or sample no table of cases. Any other function is tried with every option."""
+OWN = {
+    "trend": {"by": "month"},
+    "typologies": {"typology": "kind", "predicted": ["named", "b"]},
+}
 DESCRIPTIVE = {
     "overlap": {"strata", "seed", "bootstrap"},
     "binary_eval": {"cluster", "strata"},
     "below_line": {"strata", "threshold"},
+    "typologies": {"threshold"},
 }
 """Options that rightly move no figure here: no interval, an exact one, or not this detector's."""
 
@@ -81,7 +90,7 @@ def outcome(name, **options):
     """All that a call gives, but for its echo of the options."""
     function = getattr(aml, name)
     usual = {key: value for key, value in USUAL.items() if key in inspect.signature(function).parameters}
-    found = function(ROWS, **usual | ({"by": "month"} if name == "trend" else {}) | options)
+    found = function(ROWS, **usual | OWN.get(name, {}) | options)
     if name == "plan_review":
         return repr(found) + found.to_frame().to_csv() + json.dumps(vars(found.companion))
     if isinstance(found, aml.Cases):
@@ -92,7 +101,7 @@ def outcome(name, **options):
     return json.dumps(figures)
 
 
-@pytest.mark.parametrize("name", [*QUESTIONS, "balanced_sample", "sample_below_line", "plan_review"])
+@pytest.mark.parametrize("name", sorted(set(DECLARED) - OF_NO_TABLE))
 def test_no_option_is_ignored(name):
     usual, ignored = outcome(name), set()
     for option, value in PROBES.items():
@@ -101,15 +110,15 @@ def test_no_option_is_ignored(name):
     assert ignored == DESCRIPTIVE.get(name, set())
 
 
-@pytest.mark.parametrize("option", ["require", "by", "size"])
-def test_an_option_of_another_question_is_refused(option):
-    for call in (
-        lambda **given: aml.coverage(5, [0.5], **given),
-        lambda **given: aml.paired_bootstrap([1, 2], [2, 4], **given),
-        lambda **given: aml.plan_below_line(**given),
-        lambda **given: aml.below_line(found=0, reviewed=5, non_alerts=50, **given),
-        lambda **given: aml.below_line(aml.from_counts(tn=5), non_alerts=50, **given),
-        lambda **given: aml.load_cases(ROWS, **given),
-    ):
-        with pytest.raises(aml.InputError, match=option):
-            call(**{option: PROBES[option]})
+@pytest.mark.parametrize("name", DECLARED)
+def test_an_option_that_is_not_declared_is_refused(name):
+    function = getattr(aml, name)
+    undeclared = PROBES.keys() - inspect.signature(function).parameters.keys()
+    assert undeclared
+    for option in undeclared:
+        with pytest.raises(aml.InputError, match=f"{name} takes no option '{option}'"):
+            function(**{option: PROBES[option]})
+
+
+def test_an_option_that_is_not_set_is_not_refused():
+    assert aml.overlap(ROWS, predicted=["a", "b"], by=None, bootstrap=50).rules

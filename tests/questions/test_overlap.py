@@ -126,8 +126,8 @@ def test_a_hundred_rules():
     [
         ({"predicted": "r0"}, "two or more"),
         ({"score": ["w", "customer"]}, "Set threshold"),
-        ({"predicted": ["r0", "r1"], "by": "customer"}, "takes no by"),
-        ({"predicted": ["r0", "r1"], "require": "recall >= 5%"}, "takes no require"),
+        ({"predicted": ["r0", "r1"], "by": "customer"}, "takes no option 'by'"),
+        ({"predicted": ["r0", "r1"], "require": "recall >= 5%"}, "takes no option 'require'"),
     ],
 )
 def test_what_cannot_take_effect_is_refused(options, message):

@@ -83,8 +83,8 @@ def test_copies_of_a_run_add_no_certainty():
         ({"label": [0, 1] * 60}, {}, "0 typologies"),
         ({"predicted": [0, 1] * 60}, {}, "No detector names a typology"),
         ({"label": 1, "typology": [f"k{n}" for n in range(120)]}, {}, "120 typologies"),
-        ({}, {"by": "label"}, "does not take by"),
-        ({}, {"require": "recall >= 5%"}, "does not take require"),
+        ({}, {"by": "label"}, "takes no option 'by'"),
+        ({}, {"require": "recall >= 5%"}, "takes no option 'require'"),
     ],
 )
 def test_refusals(change, options, cause):
