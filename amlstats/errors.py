@@ -10,6 +10,10 @@ FINE, FAILED, BAD_INPUT, NOT_MET = range(4)
 class InputError(ValueError):
     """The data or an option cannot be used. The message names the cause and the way out."""
 
+    def __init__(self, message: str) -> None:
+        # A table with no file has a name such as "the data", which may open the message.
+        super().__init__(capital(message) if message.startswith("the ") else message)
+
     def _render_traceback_(self) -> list[str]:
         """What Jupyter shows in place of the traceback."""
         return [f"{type(self).__name__}: {self}"]
@@ -17,6 +21,10 @@ class InputError(ValueError):
 
 class RunError(RuntimeError):
     """A notebook did not run to its end, or its report could not be written. The first line says why."""
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def plural(count: float, noun: str) -> str:

@@ -19,6 +19,7 @@ from amlstats.data.rows import Rows, read_rows
 from amlstats.data.sample_file import PLACEHOLDER
 from amlstats.data.segments import find_key, segments
 from amlstats.data.source import Source
+from amlstats.errors import capital
 from amlstats.io.export import export
 from amlstats.io.table import Table
 from amlstats.options import LoadOptions
@@ -131,7 +132,7 @@ class Cases:
         columns = [np.asarray(array, float) for array in arrays if array is not None]
         row, example = distinct(*(np.unique(column, return_inverse=True)[1] for column in columns))
         counts = np.column_stack([*(column[example] for column in columns), total_by(row, rows.design.count)])
-        return [{"name": self.table.name, "sha256": hashlib.sha256(counts.tobytes()).hexdigest()}]
+        return [{"name": capital(self.table.name), "sha256": hashlib.sha256(counts.tobytes()).hexdigest()}]
 
     @cached_property
     def provenance(self) -> Provenance:

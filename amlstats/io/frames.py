@@ -30,7 +30,7 @@ def from_pandas(frame: pd.DataFrame, engine: Engine, header: Iterable[object] | 
             frame[name] = as_texts(frame[name])
         elif kind == np.dtype(object) and _holds_long_number(frame[name].to_numpy()):
             raise InputError(f"Column {name!r} has a number over the limit of {MAX_DIGITS} digits.")
-    return Table("The data", frame, engine, repeated=repeated)
+    return Table("the data", frame, engine, repeated=repeated)
 
 
 def _holds_long_number(values: Any) -> bool:

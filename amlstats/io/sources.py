@@ -57,7 +57,7 @@ def open_table(
         return from_pandas(pd.DataFrame(list(source), dtype=object), engine)
     frame = nw.from_native(source, pass_through=True)
     if isinstance(frame, nw.LazyFrame):
-        return Table("The data", frame, engine)
+        return Table("the data", frame, engine)
     if isinstance(frame, nw.DataFrame):
         return from_pandas(frame.to_arrow().to_pandas(integer_object_nulls=True), engine)
     raise InputError(

@@ -175,7 +175,7 @@ def _with_table(source: Source, data: Any, options: LoadOptions) -> Source:
         return replace(source, tables=(*source.tables, table), files=files)
     with reading():
         prepared = dataset.prepare(table, options.patterns)
-    name = table.name if table.path else f"The {options.dataset} dataset"
+    name = table.name if table.path else f"the {options.dataset} dataset"
     return Source(
         (replace(table, name=name).with_relation(prepared.rows),),
         (*files, *map(InputFile, prepared.extra_inputs)),

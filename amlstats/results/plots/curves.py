@@ -11,12 +11,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
 
-from amlstats.errors import InputError, plural
+from amlstats.errors import InputError, capital, plural
 from amlstats.results.plots.labels import labels
 from amlstats.results.plots.style import BLUE, COLOURS, GREY, INK, RED, OnAxes, Panel, picture, scale_ticks
 from amlstats.results.records import Estimate
 from amlstats.results.wording.metrics import WORDS
-from amlstats.results.wording.numbers import capital, level, number, series
+from amlstats.results.wording.numbers import level, number, series
 from amlstats.stats.metrics import about
 
 DASHES = ["-", "--", "-.", ":"]

@@ -10,6 +10,7 @@ from textwrap import fill
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from amlstats.errors import capital
 from amlstats.results.plots.labels import labels
 from amlstats.results.plots.style import (
     BLUE,
@@ -25,7 +26,7 @@ from amlstats.results.plots.style import (
 from amlstats.results.records import Comparison, Estimate, Gate
 from amlstats.results.wording.estimates import estimate_cell, total_label
 from amlstats.results.wording.metrics import WORDS
-from amlstats.results.wording.numbers import Scale, capital, level, series
+from amlstats.results.wording.numbers import Scale, level, series
 from amlstats.results.wording.requirements import limits_on, scale_of
 from amlstats.stats.metrics import about
 

@@ -10,6 +10,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from amlstats.errors import capital
 from amlstats.results.plots.labels import labels
 from amlstats.results.plots.style import (
     COLOURS,
@@ -22,7 +23,7 @@ from amlstats.results.plots.style import (
     scale_ticks,
 )
 from amlstats.results.wording.metrics import WORDS
-from amlstats.results.wording.numbers import capital, level, series
+from amlstats.results.wording.numbers import level, series
 from amlstats.stats.metrics import about
 
 if TYPE_CHECKING:

@@ -3,11 +3,11 @@
 import math
 from typing import TYPE_CHECKING
 
-from amlstats.errors import plural
+from amlstats.errors import capital, plural
 from amlstats.results.tables import Cell, Listing
 from amlstats.results.view import View
 from amlstats.results.wording import cases, estimates
-from amlstats.results.wording.numbers import capital, level, number
+from amlstats.results.wording.numbers import level, number
 
 if TYPE_CHECKING:
     from amlstats.results.below_line import BelowLine, ReviewPlan

@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import filterfalse
 from typing import Any
 
-from amlstats.errors import plural
+from amlstats.errors import capital, plural
 from amlstats.results import notes
 from amlstats.results.records import Counts, Estimate, Gate
 from amlstats.results.tables import Cell, Listing
 from amlstats.results.wording.metrics import WORDS
 from amlstats.results.wording.notes import note_text
-from amlstats.results.wording.numbers import capital, level, number, series
+from amlstats.results.wording.numbers import level, number, series
 from amlstats.results.wording.requirements import scale_of
 
 MOST_TOLD = 4

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from amlstats.errors import plural
+from amlstats.errors import capital, plural
 from amlstats.results.records import Estimate
 from amlstats.results.tables import MOST_ROWS_SHOWN, Cell, Listing
 from amlstats.results.view import View
 from amlstats.results.wording import calls, cases, estimates, findings, methods, requirements, segments
 from amlstats.results.wording.metrics import WORDS
-from amlstats.results.wording.numbers import capital, number, series
+from amlstats.results.wording.numbers import number, series
 from amlstats.stats.metrics import about
 
 if TYPE_CHECKING:

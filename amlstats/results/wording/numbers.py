@@ -91,10 +91,6 @@ def roughly(count: int) -> str:
     return f"{math.ceil(count / step) * step:,}"
 
 
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
 def series(words: Sequence[str], limit: int = 6, last: str = "and") -> str:
     """``a``, ``a and b``, ``a, b and c``, or a few and a count of the rest."""
     if len(words) > limit:

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 
+from amlstats.errors import capital
 from amlstats.results.records import Comparison, Estimate, Gate
 from amlstats.results.tables import Cell, Listing
 from amlstats.results.wording.metrics import WORDS
-from amlstats.results.wording.numbers import Scale, capital, roughly, series, verb
+from amlstats.results.wording.numbers import Scale, roughly, series, verb
 
 MOST_EXPLAINED = 4
 STATUS = {
