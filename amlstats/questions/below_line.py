@@ -9,8 +9,7 @@ from amlstats.errors import InputError, plural
 from amlstats.options import ConfidenceOption, LoadOptions, PlanOptions, check_counts, takes
 from amlstats.questions.steps.request import Request
 from amlstats.results.below_line import BelowLine, ReviewPlan
-from amlstats.results.notes import UnknownAlerts
-from amlstats.results.records import Counts, Estimate
+from amlstats.results.records import Counts, Estimate, Note
 from amlstats.stats import review
 from amlstats.stats.design import GOLD
 from amlstats.stats.power import smallest
@@ -112,7 +111,7 @@ def below_line(
 
     most = review.most_missed(found, reviewed, non_alerts, confidence)
     likely = min(most, found / reviewed * non_alerts)
-    recall = Estimate(name, None, "recall", math.nan, notes=(UnknownAlerts(),))
+    recall = Estimate(name, None, "recall", math.nan, notes=(Note("unknown alerts"),))
     if caught is not None and caught + found:
         share, low, high = (caught / (caught + missed) for missed in (likely, most, found))
         recall = Estimate(name, None, "recall", share, low, high, "exact")

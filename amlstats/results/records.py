@@ -3,10 +3,9 @@
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from amlstats.errors import InputError
-from amlstats.results.notes import Note
 from amlstats.results.wording.metrics import WORDS
 from amlstats.results.wording.notes import note_text
 from amlstats.results.wording.numbers import Scale
@@ -25,6 +24,18 @@ class Counts:
     fp: int
     tn: int
     fn: int
+
+
+NoValue = Literal["undefined", "empty stratum", "one class", "unknown alerts"]
+Misleading = Literal["collapsed", "inverted", "unseen false alerts"]
+Weak = Literal["too wide", "thin group", "undefined resamples", "weights alone"]
+
+
+class Note(NamedTuple):
+    """A caveat on an estimate, and the counts that its sentence in wording/notes.py names."""
+
+    kind: NoValue | Misleading | Weak
+    counts: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, repr=False)
@@ -64,7 +75,7 @@ class Estimate:
     derived: ClassVar = ("width",)
 
     def __post_init__(self) -> None:
-        text = "; ".join(note_text(note, self.metric) for note in self.notes)
+        text = "; ".join(note_text(self.metric, *note) for note in self.notes)
         object.__setattr__(self, "note", text or None)
 
     @property

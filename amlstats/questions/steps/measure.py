@@ -12,8 +12,7 @@ from amlstats.data.answers import Answers
 from amlstats.data.roles import Detector
 from amlstats.questions.steps.graded import Graded
 from amlstats.questions.steps.request import Request, can_give
-from amlstats.results import notes
-from amlstats.results.records import Counts, Estimate
+from amlstats.results.records import Counts, Estimate, Note
 from amlstats.stats.arrays import Ints, total_by
 from amlstats.stats.design import Design
 from amlstats.stats.inference import ConfidenceInterval, Inference
@@ -97,7 +96,7 @@ def measure(
             name, key, inference, index, intervals=intervals, cells=cells[key[0]] if request.labels else None
         )
         if options.prevalence and about(row.metric).needs is None and _one_class(cells[key[0]]):
-            row = replace(row, notes=(notes.OneClass(),))
+            row = replace(row, notes=(Note("one class"),))
         if not math.isnan(inference.estimates[index]):
             if intervals and key[0] is not None:
                 row = replace(row, _weight=_denominator(inference, index))
@@ -106,7 +105,7 @@ def measure(
             if intervals and options.require:
                 row = replace(row, _reach=_reach(inference, index, graded.design, row.metric))
             if row.method == "guarded" and key[0] is None and design.label_may_be_undeclared:
-                row = replace(row, notes=(*row.notes, notes.WeightsAlone()))
+                row = replace(row, notes=(*row.notes, Note("weights alone")))
             if intervals and row.metric in {"precision", "false_alert_share"}:
                 row = _check_precision(row, inference, options.prevalence, cells[key[0]])
         if reachable := sorted(x for points in extremes if not math.isnan(x := points.get(key, math.nan))):
@@ -133,23 +132,23 @@ def estimate(
     """One row of a result, with whatever its reader should be told about it."""
     (group, name), value = key, inference.estimates[index]
     cut = inference.interval(index) if intervals else ConfidenceInterval()
-    told: list[notes.Note] = []
+    told = []
     if math.isnan(value):
-        told.append(notes.EmptyStratum() if len(inference.tally.unknown) else notes.Undefined())
+        told.append(Note("empty stratum" if len(inference.tally.unknown) else "undefined"))
         value = math.nan if inference.zero_division is None else inference.zero_division
     elif cut.high - cut.low > TOO_WIDE:
-        told.append(notes.TooWide())
+        told.append(Note("too wide"))
     elif cut.high - cut.low < 1e-12:
-        told.append(notes.Collapsed())
+        told.append(Note("collapsed"))
     if group is not None and cells is not None:
         rate = inference.targets[index].rate
         kind = {"suspicious": (TP, FN), "normal": (FP, TN), None: (TN, FP, FN, TP)}[about(name).needs]
         if 0 < (behind := cells[list(rate.among if rate else kind)].sum()) < THIN_GROUP:
-            told.append(notes.ThinGroup(int(behind)))
+            told.append(Note("thin group", (int(behind),)))
     if cut.undefined_resamples:
-        told.append(notes.UndefinedResamples(cut.undefined_resamples))
+        told.append(Note("undefined resamples", (cut.undefined_resamples,)))
     if name == "roc_auc" and inference.estimates[index] < 0.5:
-        told.append(notes.Inverted())
+        told.append(Note("inverted"))
     return Estimate(
         detector,
         group,
@@ -192,5 +191,5 @@ def _check_precision(row: Estimate, inference: Inference, prevalence: float | No
         needed = min(needed, round(tn + fp))
     if needed <= sampled:
         return row
-    note = notes.UnseenFalseAlerts(int(cells[FP]), sampled, needed)
+    note = Note("unseen false alerts", (int(cells[FP]), sampled, needed))
     return replace(row, normal_cases_needed=needed, notes=(*row.notes, note))

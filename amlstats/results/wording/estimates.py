@@ -3,20 +3,18 @@
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import filterfalse
-from typing import Any
+from typing import Any, get_args
 
 from amlstats.errors import capital, plural
-from amlstats.results import notes
-from amlstats.results.records import Counts, Estimate, Gate
+from amlstats.results.records import Counts, Estimate, Gate, Misleading, Note, NoValue
 from amlstats.results.tables import Cell, Listing
 from amlstats.results.wording.metrics import WORDS
-from amlstats.results.wording.notes import note_text
+from amlstats.results.wording.notes import NOTES, note_text
 from amlstats.results.wording.numbers import level, number, series
 from amlstats.results.wording.requirements import scale_of
 
 MOST_TOLD = 4
 """The most detectors, or pairs, that each get sentences of their own."""
-ON_THE_FIRST_SCREEN = (notes.UnseenFalseAlerts, notes.Inverted, notes.Collapsed)
 
 
 def total_label(groups: Collection[str | None]) -> str:
@@ -71,21 +69,21 @@ def terms(metrics: Iterable[str], settings: Mapping[str, Any]) -> str:
 
 
 def lacks_stratum(row: Estimate) -> bool:
-    return notes.EmptyStratum() in row.notes
+    return Note("empty stratum") in row.notes
 
 
 def _caveats(rows: Sequence[Estimate]) -> list[str]:
     text = []
     if titles := [WORDS[row.metric].title for row in rows if lacks_stratum(row)]:
-        reason = note_text(notes.EmptyStratum(), rows[0].metric)
+        reason = NOTES["empty stratum"]
         text.append(f"{capital(series(titles))} {'are' if len(titles) > 1 else 'is'} {reason}.")
     for row in filterfalse(lacks_stratum, rows):
         for note in row.notes:
-            if isinstance(note, notes.Undefined):
-                text.append(f"{capital(WORDS[row.metric].title)} is {note_text(note, row.metric)}.")
-            elif isinstance(note, ON_THE_FIRST_SCREEN):
-                text.append(f"{capital(note_text(note, row.metric))}.")
-    if wide := [r for r in rows if notes.TooWide() in r.notes and not r.normal_cases_needed]:
+            if note.kind in get_args(NoValue):
+                text.append(f"{capital(WORDS[row.metric].title)} is {note_text(row.metric, *note)}.")
+            elif note.kind in get_args(Misleading):
+                text.append(f"{capital(note_text(row.metric, *note))}.")
+    if wide := [r for r in rows if Note("too wide") in r.notes and not r.normal_cases_needed]:
         text.append(
             f"There are too few cases to say much about {series([WORDS[r.metric].title for r in wide])}."
         )
@@ -108,8 +106,8 @@ def caveats(rows: Sequence[Estimate]) -> list[str]:
             said.setdefault(text, []).append(name)
     told = [text if names == detectors else f"For {series(names)}: {text}" for text, names in said.items()]
     told[MOST_TOLD:] = ["The details have such notes on other detectors."] * (len(told) > MOST_TOLD)
-    if any(notes.WeightsAlone() in row.notes for row in rows):
-        told.append(f"{capital(note_text(notes.WeightsAlone(), rows[0].metric))}.")
+    if any(Note("weights alone") in row.notes for row in rows):
+        told.append(f"{capital(NOTES['weights alone'])}.")
     return told
 
 
