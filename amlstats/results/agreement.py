@@ -4,22 +4,18 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from amlstats.errors import InputError
+from amlstats.results import plots
 from amlstats.results.leaderboard import Leaderboard
 from amlstats.results.records import Estimate
 from amlstats.results.result import Result
 from amlstats.results.view import View
 from amlstats.results.wording import agreement as wording
 from amlstats.stats.metrics import AGREEMENT
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from amlstats.results.plots.style import OnAxes
 
 
 @dataclass(frozen=True)
@@ -77,7 +73,5 @@ class Agreement(Result):
     def view(self) -> View:
         return wording.view(self)
 
-    def plot(self, *, ax: "OnAxes" = None) -> "Figure":
-        from amlstats.results.plots.forest import estimates
-
-        return estimates(self.metrics, self.settings["confidence"], self.placeholder, ax)
+    def plot(self, *, ax: "plots.OnAxes" = None) -> "plots.Figure":
+        return plots.forest.estimates(self._canvas(ax), self.metrics)

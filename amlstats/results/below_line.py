@@ -2,19 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from amlstats.results import plots
 from amlstats.results.records import Counts, Estimate
 from amlstats.results.result import Result
 from amlstats.results.tables import Listing
 from amlstats.results.view import View
 from amlstats.results.wording import below_line as wording
 from amlstats.results.wording import methods
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from amlstats.results.plots.style import OnAxes
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -37,12 +33,9 @@ class ReviewPlan(Result):
     def paper_table(self) -> Listing:
         return wording.plan_table(self)
 
-    def plot(self, *, ax: "OnAxes" = None) -> "Figure":
+    def plot(self, *, ax: "plots.OnAxes" = None) -> "plots.Figure":
         """The bound that a review of each size would give."""
-        from amlstats.results.plots.curves import review_bound
-
-        findings, confidence = self.settings["findings"], self.settings["confidence"]
-        return review_bound(self.bounds, findings, self.size, confidence, False, ax)
+        return plots.curves.review_bound(self._canvas(ax), self.bounds, self.settings["findings"], self.size)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -83,9 +76,6 @@ class BelowLine(Result):
     def methods(self) -> View:
         return methods.paragraph(self, wording.method(self.settings["confidence"], self.non_alerts))
 
-    def plot(self, *, ax: "OnAxes" = None) -> "Figure":
+    def plot(self, *, ax: "plots.OnAxes" = None) -> "plots.Figure":
         """The bound on the miss rate, and what reviews of other sizes with as many findings would give."""
-        from amlstats.results.plots.curves import review_bound
-
-        confidence = self.settings["confidence"]
-        return review_bound(self.bounds, self.found, self.reviewed, confidence, self.placeholder, ax)
+        return plots.curves.review_bound(self._canvas(ax), self.bounds, self.found, self.reviewed)

@@ -4,11 +4,12 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from amlstats.errors import InputError, some
+from amlstats.results import plots
 from amlstats.results.findings import Band
 from amlstats.results.records import Contrast, Cost, Counts, Estimate, Gate, Repeats
 from amlstats.results.result import Estimates, one_of
@@ -16,11 +17,6 @@ from amlstats.results.tables import Listing
 from amlstats.results.view import View
 from amlstats.results.wording import evaluation as wording
 from amlstats.stats.metrics import METRICS
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from amlstats.results.plots.style import OnAxes
 
 _CELLS = ("tp", "fp", "tn", "fn")
 
@@ -136,48 +132,41 @@ class Evaluation(Estimates):
     def paper_table(self) -> Listing:
         return wording.paper_table(self)
 
-    def _chosen(self, metrics: Sequence[str] | str | None, ax: "OnAxes") -> list[str]:
+    def _chosen(self, metrics: Sequence[str] | str | None, ax: "plots.OnAxes") -> list[str]:
         """The metrics to plot, in the order in which they were asked for."""
-        from amlstats.results.plots.style import given_axes
-
         if metrics is None:
             return wording.metrics_shown(self)
         names = self.metrics_named(metrics)
-        if not names or (ax is not None and len(given_axes(ax)) != len(names)):
+        if not names or (ax is not None and len(self._canvas(ax).given) != len(names)):
             raise InputError("Name at least one metric to plot, and pass one of ax for each.")
         return names
 
-    def plot(self, metrics: Sequence[str] | str | None = None, *, ax: "OnAxes" = None) -> "Figure":
+    def plot(
+        self, metrics: Sequence[str] | str | None = None, *, ax: "plots.OnAxes" = None
+    ) -> "plots.Figure":
         """A forest plot: a panel for each metric, with its estimates, intervals and required limits."""
-        from amlstats.results.plots.forest import estimates
-
         rows = [row for name in self._chosen(metrics, ax) for row in self.metrics if row.metric == name]
-        return estimates(rows, self.settings.get("confidence"), self.placeholder, ax, self.requirements)
+        return plots.forest.estimates(self._canvas(ax), rows, self.requirements)
 
-    def plot_confusion(self, *, ax: "OnAxes" = None) -> "Figure":
+    def plot_confusion(self, *, ax: "plots.OnAxes" = None) -> "plots.Figure":
         """Each detector's confusion matrix, in labelled cases with no weights."""
-        from amlstats.results.plots.matrix import confusion
-
         if not self.counts:
             raise InputError("A confusion matrix needs verdicts. Set threshold to get them from scores.")
-        rows = [row for row in self.counts if row.group == self.counts[0].group]
-        return confusion(rows, self.name, self.weighted, self.placeholder, ax)
+        counts = {self.name(row.detector): row for row in self.counts if row.group == self.counts[0].group}
+        return plots.matrix.confusion(self._canvas(ax), counts, self.weighted)
 
-    def plot_resamples(self, *, ax: "OnAxes" = None) -> "Figure":
+    def plot_resamples(self, *, ax: "plots.OnAxes" = None) -> "plots.Figure":
         """Each metric's resampled distribution, under its interval."""
-        from amlstats.results.plots.curves import resamples
+        rows = [row for row in self.headline if not math.isnan(row.estimate)]
+        return plots.curves.resamples(self._canvas(ax), rows)
 
-        return resamples([row for row in self.headline if not math.isnan(row.estimate)], self.placeholder, ax)
-
-    def plot_bands(self, *, ax: "OnAxes" = None) -> "Figure":
+    def plot_bands(self, *, ax: "plots.OnAxes" = None) -> "plots.Figure":
         """The share of suspicious cases in each score band of a review, and what a new threshold would do."""
-        from amlstats.results.plots.review import bands
-
         if not self.bands:
             raise InputError("Bands come from a review of scores, planned for the goal precision or recall.")
-        return bands(self.bands, self.settings["confidence"], self.placeholder, ax)
+        return plots.review.bands(self._canvas(ax), self.bands)
 
-    def pictures(self) -> list["Figure"]:
+    def pictures(self) -> list["plots.Figure"]:
         if self.bands:
             return [self.plot(), self.plot_bands()]
         if self.counts and len(self.detectors) == 1:
@@ -186,8 +175,8 @@ class Evaluation(Estimates):
 
 
 def plot_estimates(
-    results: Mapping[str, Evaluation], metric: str | None = None, *, ax: "OnAxes" = None
-) -> "Figure":
+    results: Mapping[str, Evaluation], metric: str | None = None, *, ax: "plots.OnAxes" = None
+) -> "plots.Figure":
     """One forest plot of several results under the given names; of one metric only, if it is named.
 
     Returns
@@ -200,8 +189,6 @@ def plot_estimates(
     >>> january, february = (aml.binary_eval_with_ci(aml.from_counts(tp=tp, fn=10)) for tp in (40, 90))
     >>> figure = aml.plot_estimates({"January": january, "February": february}, "recall")
     """
-    from amlstats.results.plots.forest import estimates
-
     several = any(len(result.detectors) > 1 for result in results.values())
     rows = [
         replace(row, detector=str(name), group=row.detector if several else None)
@@ -212,4 +199,5 @@ def plot_estimates(
     levels = {result.settings.get("confidence") for result in results.values()} - {None}
     if len(levels) > 1 or not rows:
         raise InputError("The results need one confidence level, and a metric to show.")
-    return estimates(rows, next(iter(levels), None), all(r.placeholder for r in results.values()), ax)
+    placeholder = all(result.placeholder for result in results.values())
+    return plots.forest.estimates(plots.Canvas(ax, placeholder, next(iter(levels), None)), rows)

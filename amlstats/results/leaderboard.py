@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from amlstats.errors import InputError
+from amlstats.results import plots
 from amlstats.results.evaluation import Evaluation
 from amlstats.results.findings import Catches
 from amlstats.results.records import Comparison, Counts, Rank, find_pair
@@ -14,11 +15,6 @@ from amlstats.results.view import View
 from amlstats.results.wording import leaderboard as wording
 from amlstats.results.wording.evaluation import paper_table
 from amlstats.stats.metrics import about
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from amlstats.results.plots.style import OnAxes
 
 MOST_SHOWN_IN_PAIRS = 4
 BASELINES = "baseline", "rules"
@@ -127,27 +123,23 @@ class Leaderboard(Evaluation):
         )
 
     def plot_differences(
-        self, metrics: Sequence[str] | str | None = None, *, ax: "OnAxes" = None
-    ) -> "Figure":
+        self, metrics: Sequence[str] | str | None = None, *, ax: "plots.OnAxes" = None
+    ) -> "plots.Figure":
         """Each pair's difference and interval; among many detectors, each one's from the baseline."""
-        from amlstats.results.plots.forest import differences
-
-        shown, confidence = self.shown_comparisons(), self.settings["confidence"]
+        shown = self.shown_comparisons()
         pairs = [pair for name in self._chosen(metrics, ax) for pair in shown if pair.metric == name]
         if not pairs:
             raise InputError("No two detectors were compared on that metric.")
-        return differences(pairs, confidence, self.placeholder, ax, self.requirements, self.headline)
+        return plots.forest.differences(self._canvas(ax), pairs, self.requirements, self.headline)
 
-    def plot_catches(self, *, ax: "OnAxes" = None) -> "Figure":
+    def plot_catches(self, *, ax: "plots.OnAxes" = None) -> "plots.Figure":
         """Each pair's extra catches, where they stand in for the difference in recall."""
-        from amlstats.results.plots.review import catches
-
         if not self.catches:
             raise InputError(
                 "This result has no extra catches. They stand in for a recall that is undefined."
             )
-        return catches(self.shown_catches(), self.settings["confidence"], self.placeholder, ax)
+        return plots.review.catches(self._canvas(ax), self.shown_catches())
 
-    def pictures(self) -> list["Figure"]:
+    def pictures(self) -> list["plots.Figure"]:
         found = [self.plot_catches(), self.plot()] if self.catches else [self.plot(), self.plot_differences()]
         return [*found, self.plot_bands()] if self.bands else found

@@ -1,19 +1,15 @@
 """What each rule of a set adds to the others."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import pandas as pd
 
+from amlstats.results import plots
 from amlstats.results.records import Estimate
 from amlstats.results.result import Result, one_of
 from amlstats.results.view import View
 from amlstats.results.wording import overlap as wording
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from amlstats.results.plots.style import OnAxes
 
 COUNTS = ("alerts", "caught", "only_alerts", "only_caught")
 
@@ -122,10 +118,8 @@ class Overlap(Result):
     def view(self) -> View:
         return wording.view(self)
 
-    def plot(self, *, ax: "OnAxes" = None) -> "Figure":
+    def plot(self, *, ax: "plots.OnAxes" = None) -> "plots.Figure":
         """For each rule, the recall that retiring it would lose and the alerts that it would save."""
-        from amlstats.results.plots.forest import estimates
-
         rules = wording.cheapest_first(self.rules)
         rows = [self.loss(rule) for rule in rules] + [rule.alerts_saved for rule in rules]
-        return estimates(rows, self.settings["confidence"], self.placeholder, ax)
+        return plots.forest.estimates(self._canvas(ax), rows)

@@ -1,19 +1,15 @@
 """Two lists of per-task scores, compared."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
+from amlstats.results import plots
 from amlstats.results.records import Comparison
 from amlstats.results.result import Result, frame
 from amlstats.results.view import View
 from amlstats.results.wording import paired as wording
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from amlstats.results.plots.style import OnAxes
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -43,7 +39,5 @@ class Paired(Result):
     def view(self) -> View:
         return wording.view(self)
 
-    def plot(self, *, ax: "OnAxes" = None) -> "Figure":
-        from amlstats.results.plots.forest import differences
-
-        return differences([self.comparison], self.settings["confidence"], False, ax)
+    def plot(self, *, ax: "plots.OnAxes" = None) -> "plots.Figure":
+        return plots.forest.differences(self._canvas(ax), [self.comparison])

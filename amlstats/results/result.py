@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,16 +17,12 @@ from amlstats.data.cases import Cases
 from amlstats.data.provenance import Provenance
 from amlstats.errors import InputError, suggest
 from amlstats.io.export import export
+from amlstats.results import plots
 from amlstats.results.records import Estimate
 from amlstats.results.tables import Listing
 from amlstats.results.view import View
 from amlstats.results.wording import cases, methods
 from amlstats.stats.metrics import about
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from amlstats.results.plots.style import OnAxes
 
 FORMAT = 1
 
@@ -132,11 +128,14 @@ class Result:
         """The answer and its details."""
         raise NotImplementedError
 
-    def plot(self, *, ax: "OnAxes" = None) -> "Figure":
+    def plot(self, *, ax: "plots.OnAxes" = None) -> "plots.Figure":
         """The result as a picture. Given ``ax``, its panels go on those axes, from the first panel on."""
         raise NotImplementedError
 
-    def pictures(self) -> list["Figure"]:
+    def _canvas(self, ax: "plots.OnAxes") -> "plots.Canvas":
+        return plots.Canvas(ax, self.placeholder, self.settings.get("confidence"))
+
+    def pictures(self) -> list["plots.Figure"]:
         """The pictures that a report shows."""
         return [self.plot()]
 

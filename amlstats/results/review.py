@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import pandas as pd
 
@@ -15,14 +15,10 @@ from amlstats.io.engine import Engine
 from amlstats.io.export import export
 from amlstats.io.sources import open_table
 from amlstats.options import LoadOptions
+from amlstats.results import plots
 from amlstats.results.result import Result
 from amlstats.results.view import View
 from amlstats.results.wording import review as wording
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from amlstats.results.plots.style import OnAxes
 
 
 @dataclass(frozen=True)
@@ -111,11 +107,9 @@ class ReviewSheet(Result):
     def view(self) -> View:
         return wording.view(self)
 
-    def plot(self, *, ax: "OnAxes" = None) -> "Figure":
+    def plot(self, *, ax: "plots.OnAxes" = None) -> "plots.Figure":
         """How much of each stratum is reviewed."""
-        from amlstats.results.plots.review import strata
-
-        return strata(self.strata, self.placeholder, ax)
+        return plots.review.strata(self._canvas(ax), self.strata)
 
     def to_frame(self) -> pd.DataFrame:
         """The sheet: ``id``, the cases' own columns, a blank ``label``, and ``review_order``."""

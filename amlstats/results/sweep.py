@@ -2,18 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
+from amlstats.results import plots
 from amlstats.results.evaluation import Evaluation
 from amlstats.results.view import View
 from amlstats.results.wording import sweep as wording
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from amlstats.results.plots.style import OnAxes
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -33,12 +29,10 @@ class Sweep(Evaluation):
     def view(self) -> View:
         return wording.view(self)
 
-    def plot(self, metrics: Sequence[str] | str | None = None, *, ax: "OnAxes" = None) -> "Figure":
+    def plot(
+        self, metrics: Sequence[str] | str | None = None, *, ax: "plots.OnAxes" = None
+    ) -> "plots.Figure":
         """The ROC, precision-recall and workload curves; with ``metrics``, a forest plot of those."""
-        from amlstats.results.plots.curves import sweep
-
-        return (
-            super().plot(metrics, ax=ax)
-            if metrics
-            else sweep(self.curve, self.settings, self.placeholder, ax)
-        )
+        if metrics:
+            return super().plot(metrics, ax=ax)
+        return plots.curves.sweep(self._canvas(ax), self.curve, self.settings)

@@ -58,6 +58,9 @@ class Cell(NamedTuple):
     under: str = ""
     mark: Literal["met", "unshown", "failed", "best"] | None = None
 
+    def __str__(self) -> str:
+        return f"{self.text} ({self.under})" if self.under else self.text
+
     def html(self) -> str:
         text = (
             f'<strong class="amlstats-{self.mark}">{html(self.text)}</strong>'

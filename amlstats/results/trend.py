@@ -3,18 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from amlstats.errors import InputError, some
+from amlstats.results import plots
 from amlstats.results.records import Counts, Gate
 from amlstats.results.result import Estimates, one_of
 from amlstats.results.view import View
 from amlstats.results.wording import trend as wording
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from amlstats.results.plots.style import OnAxes
 
 
 @dataclass(frozen=True)
@@ -94,8 +90,8 @@ class Trend(Estimates):
     def view(self) -> View:
         return wording.view(self)
 
-    def plot(self, metrics: Sequence[str] | str | None = None, *, ax: "OnAxes" = None) -> "Figure":
+    def plot(
+        self, metrics: Sequence[str] | str | None = None, *, ax: "plots.OnAxes" = None
+    ) -> "plots.Figure":
         """A panel for each metric: its estimate and interval in each period, with any alarm marked."""
-        from amlstats.results.plots.trend import over_time
-
-        return over_time(self, self.metrics_named(metrics or self.metric_names), ax)
+        return plots.trend.over_time(self._canvas(ax), self, self.metrics_named(metrics or self.metric_names))

@@ -1,23 +1,19 @@
 """How well detectors tell kinds of laundering apart."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from amlstats.data.labels import word
 from amlstats.errors import InputError, suggest
+from amlstats.results import plots
 from amlstats.results.records import Estimate
 from amlstats.results.result import Estimates, one_of
 from amlstats.results.view import View
 from amlstats.results.wording import typologies as wording
 from amlstats.results.wording.typologies import NORMAL as NORMAL
 from amlstats.results.wording.typologies import UNNAMED as UNNAMED
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from amlstats.results.plots.style import OnAxes
 
 
 @dataclass(frozen=True)
@@ -88,19 +84,15 @@ class Typologies(Estimates):
     def view(self) -> View:
         return wording.view(self)
 
-    def plot(self, *, ax: "OnAxes" = None) -> "Figure":
+    def plot(self, *, ax: "plots.OnAxes" = None) -> "plots.Figure":
         """Each detector's confusion matrix."""
-        from amlstats.results.plots.matrix import among_typologies
-
         matrices = {self.name(detector): self[detector].matrix() for detector in self.detectors}
-        return among_typologies(matrices, self.weighted, self.placeholder, ax)
+        return plots.matrix.among_typologies(self._canvas(ax), matrices, self.weighted)
 
-    def plot_estimates(self, *, ax: "OnAxes" = None) -> "Figure":
+    def plot_estimates(self, *, ax: "plots.OnAxes" = None) -> "plots.Figure":
         """Each typology's recall and precision, with their intervals."""
-        from amlstats.results.plots.forest import estimates
-
         rows = [row for row in self.metrics if row.metric in ("recall", "precision")]
-        return estimates(rows, self.settings["confidence"], self.placeholder, ax)
+        return plots.forest.estimates(self._canvas(ax), rows)
 
-    def pictures(self) -> list["Figure"]:
+    def pictures(self) -> list["plots.Figure"]:
         return [self.plot(), self.plot_estimates()]

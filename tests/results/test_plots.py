@@ -116,17 +116,32 @@ def test_a_confusion_matrix_has_each_count_in_its_place():
         [t.get_text() for t in ticks] for ticks in (axes.get_xticklabels(), axes.get_yticklabels())
     )
     counts = {
-        (rows[round(t.get_position()[1])], columns[t.get_position()[0]]): t.get_text()
-        for t in axes.texts[::2]
+        (rows[round(t.get_position()[1])], columns[t.get_position()[0]]): t.get_text() for t in axes.texts
     }
     assert list(counts.items()) == [
-        (("suspicious", "alert"), "1"),
-        (("suspicious", "no alert"), "2"),
-        (("normal", "alert"), "3"),
-        (("normal", "no alert"), "4"),
+        (("suspicious", "alert"), "1\ncaught"),
+        (("suspicious", "no alert"), "2\nmissed"),
+        (("normal", "alert"), "3\nfalse alerts"),
+        (("normal", "no alert"), "4\nrightly passed"),
     ]
     weighted = aml.binary_eval(LABEL, A, weight=np.where(LABEL, 1, 9)).plot_confusion()
     assert "with no weights" in weighted.get_supxlabel()
+
+
+def test_a_review_s_strata_bands_and_catches_stand_at_their_own_names():
+    sheet, result = QUESTIONS["review"](), QUESTIONS["bands"]()
+    assert [row[3] for row in read_off(sheet.plot().axes[0])] == [s.labels / s.cases for s in sheet.strata]
+    own = result[NAMES[0]]
+    shares, moves = (read_off(axes) for axes in own.plot_bands().axes)
+    assert [row[1:] for row in shares] == [(band.low, band.high, band.share) for band in own.bands]
+    assert shares[0][0] == f"{own.bands[0].start} and up"
+    assert moves == [(str(m.threshold), m.low, m.high, m.catches) for b in own.bands if (m := b.move)]
+    board = QUESTIONS["catches"]()
+    ((second, *drawn),) = read_off(board.plot_catches().axes[0])
+    pair = board.extra_catches(*{*NAMES} - {second}, second)
+    assert drawn == [pair.low, pair.high, pair.extra]
+    for figure in [*result.pictures(), *board.pictures(), own.plot_bands()]:
+        assert_legible(figure)
 
 
 def test_curves_follow_their_scores_and_every_name_is_in_the_legend():

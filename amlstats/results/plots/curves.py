@@ -8,15 +8,25 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
 
 from amlstats.errors import InputError, capital, plural
 from amlstats.results.plots.labels import labels
-from amlstats.results.plots.style import BLUE, COLOURS, GREY, INK, RED, OnAxes, Panel, picture, scale_ticks
+from amlstats.results.plots.style import (
+    BLUE,
+    COLOURS,
+    GREY,
+    INK,
+    RED,
+    Canvas,
+    Figure,
+    OnAxes,
+    Panel,
+    scale_ticks,
+)
 from amlstats.results.records import Estimate
 from amlstats.results.wording.metrics import WORDS
-from amlstats.results.wording.numbers import level, number, series
+from amlstats.results.wording.numbers import number, series
 from amlstats.stats.metrics import about
 
 DASHES = ["-", "--", "-.", ":"]
@@ -60,7 +70,7 @@ def _histogram(row: Estimate, title: str, ticks: int, axes: Axes) -> None:
     scale_ticks(axes.xaxis, percent=WORDS[row.metric].percent, count=ticks)
 
 
-def resamples(rows: Sequence[Estimate], placeholder: bool, ax: OnAxes = None) -> Figure:
+def resamples(canvas: Canvas, rows: Sequence[Estimate]) -> Figure:
     if not rows:
         raise InputError("Every metric is undefined, so there are no resamples to show.")
     across = 1 if len(rows) <= 4 else 2
@@ -70,7 +80,7 @@ def resamples(rows: Sequence[Estimate], placeholder: bool, ax: OnAxes = None) ->
         panels.append(Panel(1.8, partial(_histogram, row, title, 5 // across)))
     alt = f"Histograms of {series([*map(repr, rows)])}."
     caption = "Resamples. The solid line is the estimate, and the dashed ones are the ends of its interval."
-    return picture("Resampled distributions", alt, panels, placeholder, ax, across=across, caption=caption)
+    return canvas.draw("Resampled distributions", alt, panels, caption, across=across)
 
 
 def _curve(curve: pd.DataFrame, title: str, settings: Mapping[str, Any], axes: Axes) -> None:
@@ -94,7 +104,7 @@ def _curve(curve: pd.DataFrame, title: str, settings: Mapping[str, Any], axes: A
         scale_ticks(axes.xaxis)
 
 
-def sweep(curve: pd.DataFrame, settings: Mapping[str, Any], placeholder: bool, ax: OnAxes = None) -> Figure:
+def sweep(canvas: Canvas, curve: pd.DataFrame, settings: Mapping[str, Any]) -> Figure:
     names, last = list(dict.fromkeys(curve["detector"])), curve.groupby("detector", sort=False).tail(1)
     ends = [
         f"{r['detector']} reaches {number(r['recall'])} at {r['alerts']:,.0f} alerts"
@@ -103,13 +113,11 @@ def sweep(curve: pd.DataFrame, settings: Mapping[str, Any], placeholder: bool, a
     panels = [Panel(2.25, partial(_curve, curve, title, settings)) for title in CURVES]
     alt = f"Recall and precision at each threshold: {series(ends)}."
     legend = names * (len(names) > 1)
-    return picture("ROC, precision-recall and workload curves", alt, panels, placeholder, ax, legend=legend)
+    return canvas.draw("ROC, precision-recall and workload curves", alt, panels, legend=legend)
 
 
-def review_bound(
-    bounds: Mapping[int, float], found: int, reviewed: int, confidence: float, placeholder: bool, ax: OnAxes
-) -> Figure:
-    title = f"The miss rate's {level(confidence)} upper bound, with {plural(found, 'finding')}"
+def review_bound(canvas: Canvas, bounds: Mapping[int, float], found: int, reviewed: int) -> Figure:
+    title = f"The miss rate's {canvas.level} upper bound, with {plural(found, 'finding')}"
     here = f"{reviewed:,} reviewed: {number(bounds[reviewed])}"
 
     def draw(axes: Axes) -> None:
@@ -120,9 +128,7 @@ def review_bound(
         _log_x(axes, percent=False)
         scale_ticks(axes.yaxis)
 
-    return picture(
-        title, f"The bound falls as more are reviewed; {here}.", [Panel(2.9, draw)], placeholder, ax
-    )
+    return canvas.draw(title, f"The bound falls as more are reviewed; {here}.", [Panel(2.9, draw)])
 
 
 def plot_lines(
@@ -160,4 +166,4 @@ def plot_lines(
 
     spans = [f"{name} lies from {number(own.min())} to {number(own.max())}" for name, own in frame.items()]
     legend = [str(name) for name in frame.columns] * (frame.shape[1] > 1)
-    return picture(title, f"{capital(series(spans))}.", [Panel(3.0, draw)], False, ax, legend=legend)
+    return Canvas(ax).draw(title, f"{capital(series(spans))}.", [Panel(3.0, draw)], legend=legend)

@@ -1,14 +1,12 @@
 """Forest plots: a dot for each estimate and a bar for its interval, on a scale that shows its width."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from itertools import groupby
 from textwrap import fill
+from typing import NamedTuple
 
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from amlstats.errors import capital
 from amlstats.results.plots.labels import labels
@@ -18,41 +16,42 @@ from amlstats.results.plots.style import (
     PAGE_HEIGHT,
     PALE,
     RED,
-    OnAxes,
+    Canvas,
+    Figure,
     Panel,
-    picture,
     scale_ticks,
 )
-from amlstats.results.records import Comparison, Estimate, Gate
+from amlstats.results.records import Comparison, Estimate, Gate, grouped
 from amlstats.results.wording.estimates import estimate_cell, total_label
 from amlstats.results.wording.metrics import WORDS
-from amlstats.results.wording.numbers import Scale, level, series
-from amlstats.results.wording.requirements import limits_on, scale_of
+from amlstats.results.wording.numbers import Scale, series
+from amlstats.results.wording.requirements import scale_of
 from amlstats.stats.metrics import about
 
 ROOMY, TIGHT, FRAME = 0.36, 0.18, 0.75
-"""In inches: a line with its numbers, one without, and a panel's title and ticks."""
+"""In inches: a line with its numbers above it, one without, and a panel's title and ticks."""
+DOTS = "A dot is an estimate, and its bar the {} interval."
 Key = tuple[str, str]
 """The heading that a line stands under, and its name. Under a heading, a line with no name is the heading."""
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     value: float
     low: float
     high: float
     text: str
-    limits: Sequence[float]
+    limits: Iterable[float] = ()
     solid: bool = True
 
 
-@dataclass(frozen=True)
-class Strip:
-    """One metric's lines, and the scale that they are drawn on."""
+class Strip(NamedTuple):
+    """One panel's lines, and the scale that they are drawn on."""
 
-    metric: str
+    title: str
     lines: Mapping[Key, Line]
     scale: Scale
+    full_title: str = ""
+    """For a panel that has the page's whole width."""
     size: float = 0
     """For differences, the size of the figures that were subtracted."""
 
@@ -68,96 +67,97 @@ class Strip:
         least, most = min([0, *ends]), max([0, *ends])
         return least * 1.1, 1.1 * most if 0 < most < 0.1 and not least else 1
 
+    def alt(self) -> str:
+        told = [" ".join(filter(None, [*key, line.text])) for key, line in self.lines.items()]
+        return f"{self.title}: {series(told)}."
 
-def estimates(
-    rows: Sequence[Estimate],
-    confidence: float | None,
-    placeholder: bool,
-    ax: OnAxes = None,
-    gates: Sequence[Gate] = (),
-) -> Figure:
+
+def estimates(canvas: Canvas, rows: Sequence[Estimate], gates: Sequence[Gate] = ()) -> Figure:
     several, groups = len({row.detector for row in rows}) > 1, {row.group for row in rows}
-    total, found = total_label(groups), dict[str, dict[Key, Line]]()
-    in_group: dict[str | None, list[Gate]] = {}
-    for gate in gates:
-        in_group.setdefault(gate.group, []).append(gate)
-    for row in rows:
-        own = in_group.get(row.group, [])
-        detector, cell = row.detector * several, estimate_cell(row, own)
-        key = (detector, total if row.group is None else row.group) if groups != {None} else ("", detector)
-        text = cell.text + f" ({cell.under})" * bool(cell.under)
-        line = Line(row.estimate if row.telling else math.nan, row.low, row.high, text, limits_on(row, own))
-        found.setdefault(row.metric, {})[key] = line
-    strips = [Strip(metric, lines, Scale(WORDS[metric].percent)) for metric, lines in found.items()]
-    title = f"Estimates with {level(confidence)} intervals" if confidence else "Estimates"
-    caption = f"A dot is an estimate, and its bar the {level(confidence)} interval." if confidence else ""
-    return _forest(title, caption, strips, placeholder, ax)
+    total, in_group, strips = total_label(groups), grouped(gates, lambda gate: gate.group), []
+    for metric, own in grouped(rows, lambda row: row.metric).items():
+        lines = {}
+        for row in own:
+            detector, judged = row.detector * several, in_group.get(row.group, [])
+            key = (
+                (detector, total if row.group is None else row.group) if groups != {None} else ("", detector)
+            )
+            value, text = row.estimate if row.telling else math.nan, str(estimate_cell(row, judged))
+            lines[key] = Line(value, row.low, row.high, text, scale_of(row, judged).limits)
+        words, hint = WORDS[metric], ", lower is better" * (about(metric).better == "lower")
+        strips.append(Strip(capital(words.title), lines, Scale(words.percent), capital(words.full) + hint))
+    if not canvas.level:
+        return forest(canvas, "Estimates", "", strips)
+    return forest(canvas, f"Estimates with {canvas.level} intervals", DOTS.format(canvas.level), strips)
 
 
 def differences(
-    pairs: Sequence[Comparison],
-    confidence: float,
-    placeholder: bool,
-    ax: OnAxes = None,
-    gates: Sequence[Gate] = (),
-    rows: Sequence[Estimate] = (),
+    canvas: Canvas, pairs: Sequence[Comparison], gates: Sequence[Gate] = (), rows: Sequence[Estimate] = ()
 ) -> Figure:
     """``rows`` are the estimates that were subtracted, beside which a small difference should look small."""
-    found: dict[str, dict[Key, Line]] = {}
-    for pair in pairs:
-        text = scale_of(pair, gates).figure(pair.delta, pair.low, pair.high)
-        line = Line(pair.delta, pair.low, pair.high, text, limits_on(pair, gates), bool(pair.winner))
-        found.setdefault(pair.metric, {})[f"{pair.a} minus", pair.b] = line
     strips = []
-    for metric, lines in found.items():
+    for metric, own in grouped(pairs, lambda pair: pair.metric).items():
+        lines, words = {}, WORDS[metric]
+        for pair in own:
+            scale, ends = scale_of(pair, gates), (pair.delta, pair.low, pair.high)
+            lines[f"{pair.a} minus", pair.b] = Line(
+                *ends, scale.figure(*ends), scale.limits, bool(pair.winner)
+            )
         size = max((row.estimate for row in rows if row.metric == metric and row.telling), default=0)
-        strips.append(Strip(metric, lines, Scale(WORDS[metric].percent, difference=True), size))
-    title = f"Differences with {level(confidence)} intervals"
-    return _forest(title, f"{title}. A dot is filled where the test names a winner.", strips, placeholder, ax)
+        strips.append(Strip(capital(words.title), lines, scale, f"Difference in {words.full}", size))
+    title = f"Differences with {canvas.level} intervals"
+    return forest(canvas, title, f"{title}. A dot is filled where the test names a winner.", strips)
 
 
-def _with_headings(keys: Sequence[Key]) -> list[Key]:
-    order = {heading: at for at, heading in enumerate(dict.fromkeys(heading for heading, _ in keys))}
-    runs = groupby(sorted(keys, key=lambda key: order[key[0]]), lambda key: key[0])
-    return [key for heading, run in runs for key in [(heading, "")] * bool(heading) + list(run)]
+def _with_headings(keys: Iterable[Key]) -> list[Key]:
+    runs = grouped(dict.fromkeys(keys), lambda key: key[0])
+    return list(dict.fromkeys(key for top, run in runs.items() for key in [(top, "")] * bool(top) + run))
 
 
-def _forest(title: str, caption: str, strips: Sequence[Strip], placeholder: bool, ax: OnAxes) -> Figure:
+def forest(canvas: Canvas, title: str, caption: str, strips: Sequence[Strip]) -> Figure:
     """Stacked panels with the numbers or, where those would outgrow a page, side by side without."""
-    alt = " ".join(
-        f"{capital(WORDS[strip.metric].title)}: "
-        + series([" ".join(filter(None, [*key, line.text])) for key, line in strip.lines.items()])
-        + "."
-        for strip in strips
-    )
-    keys = _with_headings(list(dict.fromkeys(key for strip in strips for key in strip.lines)))
+    alt = " ".join(strip.alt() for strip in strips)
+    keys = _with_headings(key for strip in strips for key in strip.lines)
     height = ROOMY * (len(keys) - 0.3 * sum(bool(heading) and not name for heading, name in keys)) + FRAME
-    if len(keys) == 1 or height * (len(strips) if ax is None else 1) <= PAGE_HEIGHT - 0.6:
-        panels = [Panel(height, partial(_roomy, strip, keys)) for strip in strips]
-        return picture(title, alt, panels, placeholder, ax, caption=caption)
+    if len(keys) == 1 or height * (1 if canvas.given else len(strips)) <= PAGE_HEIGHT - 0.6:
+        return canvas.draw(title, alt, [Panel(height, partial(_roomy, s, keys)) for s in strips], caption)
 
     across = 2 if len(strips) == 4 else min(3, len(strips))
     most = max(8, int(((PAGE_HEIGHT - 0.6) / math.ceil(len(strips) / across) - FRAME - 0.3) / TIGHT))
     if len(keys) > most and keys[0][0] and not strips[0].scale.difference:
         # Too many detectors and segments for a page: keep each detector's first line, which is for all cases.
-        strips = [_first_lines(strip) for strip in strips]
-        return _forest(title, f"{caption} The segments are in the tables.", strips, placeholder, ax)
+        return forest(
+            canvas, title, f"{caption} The segments are in the tables.", [*map(_first_lines, strips)]
+        )
     caption += f" These are the first {most} lines of {len(keys):,}." * (len(keys) > most)
     panels = [
         Panel(
             TIGHT * len(keys[:most]) + FRAME + 0.3,
-            partial(_tight, strip, keys[:most], across, ax is not None or at % across == 0),
+            partial(_tight, strip, keys[:most], across, bool(canvas.given) or at % across == 0),
         )
         for at, strip in enumerate(strips)
     ]
-    return picture(title, alt, panels, placeholder, ax, across=across, caption=caption)
+    return canvas.draw(title, alt, panels, caption, across=across)
+
+
+def listed(strip: Strip) -> Panel:
+    """A panel with lines of its own: each has its name at the left, and a short text at the right."""
+    keys = _with_headings(strip.lines)
+
+    def draw(axes: Axes) -> None:
+        _tight(strip, keys, 1, True, axes)
+        for key, line in strip.lines.items():
+            place = axes.get_yaxis_transform()
+            axes.annotate(
+                line.text, (1, keys.index(key)), (8, 0), place, "offset points", va="center", color=GREY
+            )
+
+    return Panel(0.22 * len(keys) + FRAME, draw)
 
 
 def _first_lines(strip: Strip) -> Strip:
-    lines: dict[Key, Line] = {}
-    for (detector, _), line in strip.lines.items():
-        lines.setdefault(("", detector), line)
-    return Strip(strip.metric, lines, strip.scale)
+    detectors = grouped(strip.lines, lambda key: key[0])
+    return strip._replace(lines={("", name): strip.lines[keys[0]] for name, keys in detectors.items()})
 
 
 def _labeller(keys: Sequence[Key], names: int, headings: int) -> Callable[[Key], str]:
@@ -203,9 +203,7 @@ def _roomy(strip: Strip, keys: Sequence[Key], axes: Axes) -> None:
         y += 0.6 if heading else 1
     _bars(axes, strip, places, 0.15)
     axes.set(ylim=(y - 0.65, -0.65), yticks=[])
-    hint = ", lower is better" * (about(strip.metric).better == "lower" and not strip.scale.difference)
-    title = WORDS[strip.metric].full
-    axes.set_title(f"Difference in {title}" if strip.scale.difference else capital(title) + hint)
+    axes.set_title(strip.full_title or strip.title)
     scale_ticks(axes.xaxis, percent=strip.scale.percent, unit=" pt" if strip.scale.difference else "%")
 
 
@@ -218,11 +216,8 @@ def _tight(strip: Strip, keys: Sequence[Key], across: int, named: bool, axes: Ax
     axes.tick_params(axis="y", length=0, pad=6)
     axes.set_ylim(len(keys) - 0.4, -0.6)
     points = " (pt)" * (strip.scale.difference and strip.scale.percent)
-    axes.set_title(
-        fill(capital(WORDS[strip.metric].title) + points, 33 // across, break_long_words=False), size=9.5
-    )
-    unit = "" if strip.scale.difference else "%"
-    scale_ticks(axes.xaxis, percent=strip.scale.percent, unit=unit)
+    axes.set_title(fill(strip.title + points, 33 // across, break_long_words=False), size=9.5)
+    scale_ticks(axes.xaxis, percent=strip.scale.percent, unit="" if strip.scale.difference else "%", count=4)
     if across > 1:
         step = 10.0 ** math.floor(math.log10(axes.get_xlim()[1]))
         last = axes.get_xlim()[1] // step * step

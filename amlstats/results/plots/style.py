@@ -5,6 +5,7 @@ import math
 import warnings
 from base64 import b64encode
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cache
 from textwrap import fill
 from typing import Any, NamedTuple
@@ -13,12 +14,13 @@ import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure as Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 from amlstats.errors import InputError
 from amlstats.results.plots.labels import labels
+from amlstats.results.wording.numbers import level
 
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"]
 """Okabe and Ito's palette."""
@@ -100,72 +102,78 @@ class Panel(NamedTuple):
     draw: Callable[[Axes], object]
 
 
-def given_axes(ax: OnAxes) -> list[Axes]:
-    return list(np.ravel(np.array(ax, object)))
+@dataclass(frozen=True)
+class Canvas:
+    """Where a picture goes, and what every picture says of its result."""
 
+    ax: OnAxes
+    placeholder: bool = False
+    confidence: float | None = None
 
-def picture(
-    title: str,
-    alt: str,
-    panels: Sequence[Panel],
-    placeholder: bool,
-    ax: OnAxes = None,
-    *,
-    across: int = 1,
-    caption: str = "",
-    legend: Sequence[str] = (),
-) -> Figure:
-    """Draw the panels on a new figure or, from the first on, one on each of the caller's axes.
+    @property
+    def level(self) -> str:
+        return level(self.confidence) if self.confidence else ""
 
-    ``legend`` names the first lines of the first panel.
-    """
-    with rc_context(_settings()):
-        if ax is None:
-            return _new(title, alt, panels, placeholder, across, caption, legend)
-        given = given_axes(ax)
+    @property
+    def given(self) -> list[Axes]:
+        """The caller's axes."""
+        return [] if self.ax is None else list(np.ravel(np.array(self.ax, object)))
+
+    def draw(
+        self,
+        title: str,
+        alt: str,
+        panels: Sequence[Panel],
+        caption: str = "",
+        *,
+        across: int = 1,
+        legend: Sequence[str] = (),
+    ) -> Figure:
+        """Draw the panels on a new figure or, from the first on, one on each of the caller's axes.
+
+        ``legend`` names the first lines of the first panel.
+        """
+        with rc_context(_settings()):
+            if self.ax is not None:
+                return self._on_given(panels, legend)
+            heights = [
+                max(p.height for p in panels[at : at + across]) for at in range(0, len(panels), across)
+            ]
+            caption = fill(caption, 68)
+            lines = len(caption.splitlines()) + self.placeholder + math.ceil(len(legend) / 2)
+            figure = Picture((WIDTH, sum(heights) + 0.21 * lines + 0.1), dpi=200, layout="constrained")
+            figure.set_label(title)
+            figure.alt = f"{title}. {alt}".strip()
+            # A title and ticks take about the same room in any panel; the rest is shared out.
+            grid = figure.add_gridspec(len(heights), across, height_ratios=[h - 0.6 for h in heights])
+            for at, panel in enumerate(panels):
+                panel.draw(figure.add_subplot(grid[at]))
+            if self.placeholder:
+                figure.suptitle(PLACEHOLDER, x=0.995, ha="right", size=TEXT_SIZE, color=RED)
+            if legend:  # It takes the foot of the page, and so carries the caption.
+                _legend(figure, figure.axes[0], legend, loc="outside lower center", ncols=2, title=caption)
+            elif caption:
+                figure.supxlabel(caption, size=TEXT_SIZE, color=GREY)
+            return figure
+
+    def _on_given(self, panels: Sequence[Panel], legend: Sequence[str]) -> Figure:
+        given = self.given
         if not 0 < len(given) <= len(panels) or not all(isinstance(axes, Axes) for axes in given):
             raise InputError(f"ax takes Matplotlib axes, one for each panel; this plot has {len(panels)}.")
         for axes, panel in zip(given, panels, strict=False):
             panel.draw(axes)
         if legend:
             _legend(given[0], given[0], legend)
-        if placeholder:
+        if self.placeholder:
             given[-1].set_xlabel(f"{given[-1].get_xlabel()}\n{PLACEHOLDER}".lstrip())
         root: Figure = given[0].figure.figure
         return root
 
 
-def _new(
-    title: str,
-    alt: str,
-    panels: Sequence[Panel],
-    placeholder: bool,
-    across: int,
-    caption: str,
-    legend: Sequence[str],
-) -> Picture:
-    heights = [max(p.height for p in panels[at : at + across]) for at in range(0, len(panels), across)]
-    caption = fill(caption, 68)
-    lines = len(caption.splitlines()) + placeholder + math.ceil(len(legend) / 2)
-    figure = Picture(figsize=(WIDTH, sum(heights) + 0.21 * lines + 0.1), dpi=200, layout="constrained")
-    figure.set_label(title)
-    figure.alt = f"{title}. {alt}".strip()
-    # A title and ticks take about the same room in any panel; the rest is shared out.
-    grid = figure.add_gridspec(len(heights), across, height_ratios=[height - 0.6 for height in heights])
-    for at, panel in enumerate(panels):
-        panel.draw(figure.add_subplot(grid[at]))
-    if placeholder:
-        figure.suptitle(PLACEHOLDER, x=0.995, ha="right", size=TEXT_SIZE, color=RED)
-    if caption:
-        figure.supxlabel(caption, size=TEXT_SIZE, color=GREY)
-    if legend:
-        _legend(figure, figure.axes[0], legend, loc="outside lower center", ncols=2)
-    return figure
-
-
 def _legend(owner: Figure | Axes, axes: Axes, names: Sequence[str], **place: Any) -> None:
     # The names are set afterwards, as Matplotlib would leave out one that starts with an underscore.
     legend = owner.legend(axes.lines[: len(names)], ["name"] * len(names), **place)
+    legend.get_title().set(color=GREY, multialignment="center")
     for text, label in zip(legend.get_texts(), labels(names, 25).values(), strict=True):
         text.set_text(label)
 

@@ -3,27 +3,16 @@
 import math
 from collections.abc import Sequence
 from functools import partial
-from textwrap import fill
 from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from amlstats.errors import capital
 from amlstats.results.plots.labels import labels
-from amlstats.results.plots.style import (
-    COLOURS,
-    GREY,
-    PAGE_HEIGHT,
-    RED,
-    OnAxes,
-    Panel,
-    picture,
-    scale_ticks,
-)
+from amlstats.results.plots.style import COLOURS, GREY, PAGE_HEIGHT, RED, Canvas, Figure, Panel, scale_ticks
 from amlstats.results.wording.metrics import WORDS
-from amlstats.results.wording.numbers import level, series
+from amlstats.results.wording.numbers import series
 from amlstats.stats.metrics import about
 
 if TYPE_CHECKING:
@@ -34,16 +23,13 @@ LINES = [colour for colour in COLOURS if colour != RED]
 """Red is kept for alarms and limits."""
 
 
-def over_time(result: "Trend", metrics: Sequence[str], ax: OnAxes) -> Figure:
+def over_time(canvas: Canvas, result: "Trend", metrics: Sequence[str]) -> Figure:
     alarms = [change for change in result.changes if change.changed]
-    detectors = list(dict.fromkeys([change.detector for change in alarms] + result.detectors))[
-        :MOST_DETECTORS
-    ]
-    detectors.sort(key=result.detectors.index)
+    alarmed_first = list(dict.fromkeys([change.detector for change in alarms] + result.detectors))
+    detectors = sorted(alarmed_first[:MOST_DETECTORS], key=result.detectors.index)
     height = max(1.4, min(2.2, (PAGE_HEIGHT - 1.4) / len(metrics)))
     panels = [Panel(height, partial(_panel, result, detectors, metric)) for metric in metrics]
-    caption = f"Bars are {level(result.settings['confidence'])} intervals. "
-    caption += "A dashed line is the level of the earlier periods."
+    caption = f"Bars are {canvas.level} intervals. A dashed line is the level of the earlier periods."
     caption += " A red ring is an alarm." * bool(alarms)
     caption += " A red line is a required limit." * any(gate.pair is None for gate in result.requirements)
     if len(detectors) < len(result.detectors):
@@ -51,14 +37,7 @@ def over_time(result: "Trend", metrics: Sequence[str], ax: OnAxes) -> Figure:
     alt = series([f"{WORDS[c.metric].title} of {c.detector} in {c.period}" for c in alarms])
     alt = f"Alarms: {alt}." if alarms else "There is no alarm."
     legend = detectors if len(detectors) > 1 else []
-    if ax is None:  # The caption goes under the last panel, which leaves the foot of the page to the legend.
-        panels[-1] = Panel(height + 0.5, partial(_captioned, panels[-1], caption))
-    return picture("Metrics over time", alt, panels, result.placeholder, ax, legend=legend)
-
-
-def _captioned(panel: Panel, caption: str, axes: Axes) -> None:
-    panel.draw(axes)
-    axes.set_xlabel(fill(caption, 60), color=GREY, labelpad=8)
+    return canvas.draw("Metrics over time", alt, panels, caption, legend=legend)
 
 
 def _panel(result: "Trend", detectors: Sequence[str], metric: str, axes: Axes) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from amlstats.errors import plural
 from amlstats.results.findings import Band, Catches, Move
-from amlstats.results.records import Comparison
+from amlstats.results.records import Comparison, grouped
 from amlstats.results.tables import Cell, Listing
 from amlstats.results.wording.numbers import Scale, level, p_text, roughly, threshold
 
@@ -26,6 +26,10 @@ def _change(count: float, low: float, high: float) -> Cell:
     return Cell(signed(count), "" if math.isnan(low) else f"{signed(low)} to {signed(high)}")
 
 
+def extra_cell(row: Catches) -> Cell:
+    return _change(row.extra, row.low, row.high)
+
+
 def _more(count: float, noun: str) -> str:
     return plural(abs(count), f"{'more' if count >= 0 else 'fewer'} {noun}")
 
@@ -36,7 +40,7 @@ def catch_sentence(catches: Catches, pair: Comparison) -> str:
     alerts = _more(catches.extra_alerts, "alert") if round(catches.extra_alerts) else "as many alerts"
     text = (
         f"With {alerts}, {a} catches an estimated {_more(catches.extra, 'suspicious case')} than {b} "
-        f"({signed(catches.low)} to {signed(catches.high)})."
+        f"({extra_cell(catches).under})."
     )
     if math.isfinite(ratio.estimate):
         text += f" Its recall is {ratio.scale.value(ratio.estimate)} times that of {b} ({ratio.interval})."
@@ -52,7 +56,7 @@ def catch_overview(rows: Sequence[Catches]) -> Listing:
     cells: list[list[str | Cell]] = [
         [
             f"{row.a} against {row.b}",
-            _change(row.extra, row.low, row.high),
+            extra_cell(row),
             Cell(row.ratio.scale.value(row.ratio.estimate), row.ratio.interval),
             signed(row.extra_alerts),
         ]
@@ -95,19 +99,16 @@ def _move_sentence(move: Move) -> str:
     )
 
 
-def by_detector(bands: Sequence[Band]) -> dict[str, list[Band]]:
-    return {
-        name: [b for b in bands if b.detector == name] for name in dict.fromkeys(b.detector for b in bands)
-    }
+def known_moves(bands: Sequence[Band]) -> list[Move]:
+    return [band.move for band in bands if band.move and not math.isnan(band.move.catches)]
 
 
 def band_sentences(bands: Sequence[Band]) -> list[str]:
     """For each detector, the nearest move of its threshold each way."""
-    sentences, detectors = [], by_detector(bands)
+    sentences, detectors = [], grouped(bands, lambda band: band.detector)
     for name, own in detectors.items():
         line = sum(band.alerts for band in own)
-        moves = [band.move for band in own[line - 1 : line + 1] if band.move]
-        if text := " ".join(_move_sentence(move) for move in moves if not math.isnan(move.catches)):
+        if text := " ".join(map(_move_sentence, known_moves(own[line - 1 : line + 1]))):
             sentences.append(f"For {name}: " * (len(detectors) > 1) + text)
     return sentences
 
@@ -120,7 +121,7 @@ def share_cell(band: Band) -> Cell:
 
 def band_tables(bands: Sequence[Band], confidence: float) -> list[Listing]:
     tables = []
-    for name, own in by_detector(bands).items():
+    for name, own in grouped(bands, lambda band: band.detector).items():
         shares: list[list[str | Cell]] = [
             [
                 band_name(band),
@@ -133,8 +134,7 @@ def band_tables(bands: Sequence[Band], confidence: float) -> list[Listing]:
         ]
         moves: list[list[str | Cell]] = [
             [threshold(move.threshold), signed(move.alerts), _change(move.catches, move.low, move.high)]
-            for move in (band.move for band in own)
-            if move and not math.isnan(move.catches)
+            for move in known_moves(own)
         ]
         intervals = f"with {level(confidence)} intervals"
         header = ["score", "the line", "cases", "suspicious in the review", "share suspicious"]

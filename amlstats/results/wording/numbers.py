@@ -68,8 +68,7 @@ class Scale:
 
     def figure(self, value: float, low: float, high: float) -> str:
         """The value, and its interval if it has one."""
-        interval = self.span(low, high)
-        return self.value(value) + f" ({interval})" * bool(interval)
+        return str(self.cell(value, low, high))
 
 
 def level(confidence: float) -> str:

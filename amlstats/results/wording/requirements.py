@@ -24,14 +24,10 @@ Name = Callable[[str], str]
 """Gives the name under which a detector is shown."""
 
 
-def limits_on(row: Estimate | Comparison, gates: Iterable[Gate]) -> list[float]:
-    """The limits that this figure was judged against."""
-    return [gate.limit for gate in gates if gate.judges(row)]
-
-
 def scale_of(row: Estimate | Comparison, gates: Iterable[Gate]) -> Scale:
     """The scale on which no part of this figure looks equal to a limit that it differs from."""
-    return Scale(WORDS[row.metric].percent, isinstance(row, Comparison), limits_on(row, gates))
+    limits = [gate.limit for gate in gates if gate.judges(row)]
+    return Scale(WORDS[row.metric].percent, isinstance(row, Comparison), limits)
 
 
 def standing(gates: Iterable[Gate]) -> int:

@@ -30,7 +30,7 @@ def flagged_by(stratum: "Stratum") -> str:
         return "alerts" if names else "non-alerts"
     if len(names) == len(stratum.verdicts):
         return "flagged by both" if len(names) == 2 else "flagged by all"
-    return f"flagged by {series(names)} alone" if names else "flagged by none"
+    return f"flagged by {series(names, len(names))} alone" if names else "flagged by none"
 
 
 def scores(stratum: "Stratum") -> str:
