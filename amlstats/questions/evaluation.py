@@ -2,17 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from amlstats.options import EvalOptions, LoadOptions, MetricOptions, takes
 from amlstats.questions.steps import calls
-from amlstats.questions.steps.gates import judge_requirements
+from amlstats.questions.steps.gates import judge
 from amlstats.questions.steps.graded import shared_cases
+from amlstats.questions.steps.groups import against_the_rest
 from amlstats.questions.steps.measure import measure
 from amlstats.questions.steps.request import Request
-from amlstats.questions.steps.segments import with_segments
 from amlstats.results.evaluation import Evaluation
+from amlstats.results.records import Gate
 from amlstats.stats.progress import progress
+
+E = TypeVar("E", bound=Evaluation)
 
 
 def measure_all(request: Request, *, intervals: bool = True, shared: bool = False) -> Evaluation:
@@ -46,10 +49,28 @@ def measure_all(request: Request, *, intervals: bool = True, shared: bool = Fals
     )
 
 
+def conclude(request: Request, result: E) -> E:
+    """The result with its requirements judged, and each segment set against the rest."""
+    overall, binding, failing = list[Gate](), list[Gate](), list[Gate]()
+    for rule in request.requirements:
+        if rule.each:
+            binding += judge(request, rule, result, request.every_segment)
+            continue
+        overall += judge(request, rule, result)
+        if request.options.by:
+            gates = judge(request, rule, result, result.groups)
+            failing += [gate for gate in gates if gate.verdict == "failed"]
+    return replace(
+        result,
+        requirements=(*overall, *binding),
+        failing_segments=tuple(failing),
+        segments=against_the_rest(request, result.metrics) if request.options.by else (),
+    )
+
+
 def grade(request: Request) -> Evaluation:
     """Measure every detector, and judge the requirements."""
-    result = measure_all(request)
-    return with_segments(request, replace(result, requirements=judge_requirements(request, result.metrics)))
+    return conclude(request, measure_all(request))
 
 
 @takes(MetricOptions, LoadOptions)

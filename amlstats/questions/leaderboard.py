@@ -1,6 +1,7 @@
 """Is one detector really better than another?"""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -8,34 +9,22 @@ from typing import Any
 
 from amlstats.errors import InputError
 from amlstats.options import EvalOptions, takes
-from amlstats.questions.evaluation import measure_all
-from amlstats.questions.steps.catches import by_catches, most_first
-from amlstats.questions.steps.comparison import check_draws, decide, differences
-from amlstats.questions.steps.gates import judge_requirements
+from amlstats.questions.evaluation import conclude, measure_all
+from amlstats.questions.steps.comparison import decide, differences, extra_catches
 from amlstats.questions.steps.graded import Graded, shared_cases
 from amlstats.questions.steps.request import Request, can_give
-from amlstats.questions.steps.segments import with_segments
+from amlstats.results.findings import Catches
 from amlstats.results.leaderboard import Leaderboard
 from amlstats.results.records import Comparison, Rank
 from amlstats.stats.metrics import about
 from amlstats.stats.progress import progress
 
-
-def _ranks(names: Sequence[str], metric: str, pairs: Sequence[Comparison]) -> list[Rank]:
-    """One metric's ranks, for detectors that come best estimate first."""
-    ranks = []
-    for name in names if len(names) > 1 else ():
-        winners = [pair.winner for pair in pairs if pair.winner and name in (pair.a, pair.b)]
-        won = winners.count(name)
-        ranks.append(Rank(name, metric, 1 + len(winners) - won, len(names) - won))
-    return ranks
+MOST_PAIRED_DRAWS = 200_000_000
 
 
-def rank(request: Request) -> Leaderboard:
-    left_out = shared_cases(request.rows)
+def _differences(request: Request) -> dict[str, list[Comparison]]:
+    """For each metric, every pair of the detectors that give it."""
     pairs = list(combinations(request.cases.roles.detectors, 2))
-    check_draws(len(pairs), request.options.bootstrap)
-    result = measure_all(request, shared=True)
     families: dict[str, list[Comparison]] = {metric: [] for metric in request.metrics}
     for part, names in request.parts:
         graded = Graded(part, shared_cases(part.rows))
@@ -47,32 +36,64 @@ def rank(request: Request) -> Leaderboard:
         raise InputError(
             "No metric applies to two of the detectors. Set threshold to get verdicts from scores."
         )
+    return families
 
-    catches, by_catch = by_catches(Graded(request, left_out), families.get("recall", []))
+
+def _catches(graded: Graded, recalls: Sequence[Comparison]) -> dict[Catches, Comparison]:
+    """Each pair's catches with their test, if the differences ``recalls`` lack labels and those do not."""
+    if not (recalls and math.isnan(recalls[0].delta) and (graded.design.reviewed == 0).any()):
+        return {}
+    found = dict(extra_catches(graded, pair.a, pair.b) for pair in recalls)
+    return {} if any(math.isnan(catches.extra) for catches in found) else found
+
+
+def _ranks(names: Sequence[str], metric: str, pairs: Sequence[Comparison]) -> list[Rank]:
+    """One metric's ranks, for detectors that come best estimate first."""
+    ranks = []
+    for name in names if len(names) > 1 and about(metric).better else ():
+        winners = [pair.winner for pair in pairs if pair.winner and name in (pair.a, pair.b)]
+        won = winners.count(name)
+        ranks.append(Rank(name, metric, 1 + len(winners) - won, len(names) - won))
+    return ranks
+
+
+def rank(request: Request) -> Leaderboard:
+    """Measure every detector and compare every pair, on the cases that all of them answered."""
+    left_out, whole, confidence = shared_cases(request.rows), request.rows.design, request.options.confidence
+    count, resamples = math.comb(len(request.cases.detectors), 2), request.options.bootstrap
+    if count * resamples > MOST_PAIRED_DRAWS:
+        raise InputError(
+            f"{count:,} pairs of detectors at {resamples:,} resamples is over the limit of "
+            f"{MOST_PAIRED_DRAWS:,} in all. Set bootstrap to {MOST_PAIRED_DRAWS // count:,} or fewer."
+        )
+    result, families = measure_all(request, shared=True), _differences(request)
+    catches = _catches(Graded(request, left_out), families.get("recall", []))
     comparisons, ranks = [], []
     for metric, family in families.items():
-        rows = {row.detector: row for row in result.headline if row.metric == metric}
         if metric == "recall" and catches:
-            comparisons += by_catch
-            ranks += _ranks(most_first(catches), metric, by_catch)
-            continue
-        for pair in decide(family, request.options.confidence):
-            x, y = rows[pair.a], rows[pair.b]
-            comparisons.append(replace(pair, overlap=pair.test and max(x.low, y.low) <= min(x.high, y.high)))
-        if family and about(metric).better:
+            decided = decide(list(catches.values()), confidence)
+            pairs = [replace(pair, delta=math.nan, low=math.nan, high=math.nan) for pair in decided]
+            lead = Counter[str]()
+            for own in catches:
+                lead.update({own.a: int(own.extra > 0), own.b: int(own.extra < 0)})
+            order = [name for name, _ in lead.most_common()]
+        else:
+            rows, pairs = {row.detector: row for row in result.headline if row.metric == metric}, []
+            for pair in decide(family, confidence):
+                x, y = rows[pair.a], rows[pair.b]
+                pairs.append(replace(pair, overlap=pair.test and max(x.low, y.low) <= min(x.high, y.high)))
             defined = [name for name, row in rows.items() if not math.isnan(row.estimate)]
-            ranks += _ranks(
-                sorted(defined, key=lambda name: rows[name].standing), metric, comparisons[-len(family) :]
-            )
-    gates, whole = judge_requirements(request, result.metrics, comparisons, catches), request.rows.design
+            order = sorted(defined, key=lambda name: rows[name].standing)
+        comparisons += pairs
+        ranks += _ranks(order, metric, pairs)
     board = Leaderboard(
-        **vars(replace(result, requirements=gates)),
+        **vars(result),
         comparisons=tuple(comparisons),
         ranks=tuple(ranks),
         catches=tuple(catches),
         left_out=0 if left_out is None else whole.cases(left_out & whole.labelled),
     )
-    return with_segments(request, board)
+    return conclude(request, board)
 
 
 @takes(EvalOptions)

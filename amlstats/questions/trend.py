@@ -1,6 +1,6 @@
 """Has anything changed in the latest period, beyond the ordinary variation between periods?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,12 +13,12 @@ from amlstats.data.rows import Rows
 from amlstats.errors import InputError, plural, some
 from amlstats.options import EvalOptions, takes
 from amlstats.questions.evaluation import measure_all
-from amlstats.questions.steps.gates import check_detectors, judge_groups
-from amlstats.questions.steps.groups import Grouped, grouped
+from amlstats.questions.steps.gates import judge
+from amlstats.questions.steps.groups import Grouped, adjusted, grouped
 from amlstats.questions.steps.request import Request
-from amlstats.results.records import Estimate, Gate
+from amlstats.results.records import Estimate
 from amlstats.results.trend import Change, Trend
-from amlstats.stats.intervals import holm
+from amlstats.stats.metrics import METRICS
 from amlstats.stats.prediction import departure
 
 ALERT_RATE = "alert_rate"
@@ -38,8 +38,7 @@ def _request(source: Any, verdicts: Any, options: dict[str, Any]) -> Request:
     if len(listed(request.options.by, [request.cases.table])) != 1:
         raise InputError("A trend needs by to name one column of periods, as in 'booked:month' or 'month'.")
     if not request.options.metrics and any(d.gives_verdicts for d in request.cases.roles.detectors):
-        metrics = (*request.metrics, ALERT_RATE)
-        request = replace(request, options=request.options.model_copy(update={"metrics": metrics}))
+        request = request.with_options(metrics=(*request.metrics, ALERT_RATE))
     if lenient and request.labels and request.rows.unlabelled:
         with_label, without = (_cases_by_period(request.every_case.rows, labelled=x) for x in (True, False))
         if partly := [period for period in without if period in with_label]:
@@ -51,52 +50,28 @@ def _request(source: Any, verdicts: Any, options: dict[str, Any]) -> Request:
     return request
 
 
-def _change(
-    found: Grouped | None, detector: str, metric: str, periods: Sequence[str], confidence: float
-) -> Change:
+def _change(found: Grouped | None, overall: Estimate, periods: Sequence[str], confidence: float) -> Change:
     """The last of these periods against those before it in which the metric is defined."""
-    place = {name: at for at, name in enumerate(found.names if found else ())}
-    earlier = np.array([place[name] for name in periods[:-1] if name in place], int)
-    change = Change(detector, metric, periods[-1], len(earlier))
+    detector, metric = overall.detector, overall.metric
     if found is None:
-        return change
+        return Change(detector, metric, periods[-1], 0)
+    place, least = {name: at for at, name in enumerate(found.names)}, METRICS[metric].least
+    earlier, at = (
+        np.array([place[name] for name in periods[:-1] if name in place], int),
+        place.get(periods[-1]),
+    )
+    change, span = Change(detector, metric, periods[-1], len(earlier)), 1 - least
     if len(earlier):
         usual = np.average(found.shares.estimate[earlier], weights=found.weight[earlier])
-        change = replace(change, usual=found.value(float(usual)))
-    if (at := place.get(periods[-1])) is None:
-        return change
-    change = replace(change, estimate=found.value(float(found.shares.estimate[at])))
-    if not len(earlier):
+        change = replace(change, usual=least + span * float(usual))
+    if at is not None:
+        change = replace(change, estimate=least + span * float(found.shares.estimate[at]))
+    if at is None or not len(earlier):
         return change
     shares = found.shares.discounted(float(found.cluster_effect[at]))
     moved = departure(shares.take(earlier), found.weight[earlier], shares.take(slice(at, at + 1)), confidence)
-    delta, low, high = (found.span * share for share in (moved.delta, moved.low, moved.high))
+    delta, low, high = (span * share for share in (moved.delta, moved.low, moved.high))
     return replace(change, delta=delta, low=low, high=high, p_value=moved.p_value)
-
-
-def _changes(request: Request, rows: Sequence[Estimate], known: dict[str, list[str]]) -> tuple[Change, ...]:
-    """Holm's adjustment is for all detectors and metrics together."""
-    confidence = request.options.confidence
-    series = {(found.detector, found.metric): found for found in grouped(request, rows, request.metrics)}
-    changes = [
-        _change(series.get((detector, metric)), detector, metric, known[metric], confidence)
-        for detector, metric in dict.fromkeys((row.detector, row.metric) for row in rows)
-    ]
-    adjusted = holm(np.array([change.p_value for change in changes])).tolist()
-    return tuple(
-        replace(change, p_adjusted=p, changed=p < 1 - confidence)
-        for change, p in zip(changes, adjusted, strict=True)
-    )
-
-
-def _gates(
-    request: Request, rows: Sequence[Estimate], periods: list[str], known: dict[str, list[str]]
-) -> Iterator[Gate]:
-    for rule in request.requirements:
-        check_detectors(rule, rows)
-        yield from judge_groups(
-            request, rule, rows, periods if rule.each else known[rule.metric][-1:], "period"
-        )
 
 
 @takes(EvalOptions)
@@ -135,7 +110,18 @@ def trend(source: Any = None, verdicts: Any = None, **options: Any) -> Trend:
     measured, place = measure_all(request), {period: at for at, period in enumerate(periods)}
     rows = [row for row in measured.metrics if row.group in known[row.metric]]
     rows.sort(key=lambda row: (request.cases.detectors.index(row.detector), place[row.group or ""]))
-    overall = [row for row in measured.metrics if row.group is None]
+    series = {(found.detector, found.metric): found for found in grouped(request, rows, request.metrics)}
+    changes = [
+        _change(series.get((row.detector, row.metric)), row, known[row.metric], request.options.confidence)
+        for row in measured.headline
+    ]
+    gates = [
+        gate
+        for rule in request.requirements
+        for gate in judge(
+            request, rule, measured, periods if rule.each else known[rule.metric][-1:], "period"
+        )
+    ]
     return Trend(
         settings=measured.settings,
         source=request.cases,
@@ -143,6 +129,6 @@ def trend(source: Any = None, verdicts: Any = None, **options: Any) -> Trend:
         awaiting_labels=tuple(period for period in periods if request.labels and period not in labelled),
         counts=tuple(row for row in measured.counts if row.group in labelled),
         metrics=tuple(rows),
-        changes=_changes(request, overall + rows, known),
-        requirements=tuple(_gates(request, overall + rows, periods, known)),
+        changes=adjusted(request, changes, "changed"),
+        requirements=tuple(gates),
     )

@@ -6,26 +6,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from amlstats.errors import InputError
-from amlstats.questions.steps.graded import Graded
+from amlstats.questions.steps.graded import Graded, infer
+from amlstats.results.findings import Catches
 from amlstats.results.records import Comparison, Ratio
 from amlstats.stats import intervals
 from amlstats.stats.arrays import Ints
 from amlstats.stats.design import Design
-from amlstats.stats.inference import Inference
+from amlstats.stats.inference import Inference, Target
+from amlstats.stats.layout import paired_cells
 from amlstats.stats.metrics import about
 from amlstats.stats.targets import ratio_of
 
-MOST_PAIRED_DRAWS = 200_000_000
-
-
-def check_draws(pairs: int, resamples: int) -> None:
-    """Refuse a comparison that could not finish."""
-    if pairs * resamples > MOST_PAIRED_DRAWS:
-        raise InputError(
-            f"{pairs:,} pairs of detectors at {resamples:,} resamples is over the limit of "
-            f"{MOST_PAIRED_DRAWS:,} in all. Set bootstrap to {MOST_PAIRED_DRAWS // pairs:,} or fewer."
-        )
+ONLY_B, ONLY_A, BOTH = 0b101, 0b110, 0b111
+"""The joint cells of suspicious cases that some detector flags."""
+_FALSE_OF_B, _FALSE_OF_A = 0b001, 0b010
 
 
 def test(a: str, b: str, metric: str, inference: Inference, index: int, design: Design) -> Comparison:
@@ -60,6 +54,29 @@ def ratio(graded: Graded, a: str, b: str, metric: str, rows: Ints | None = None)
     reach = None if math.isnan(contrast) else inference.reach(index).of(graded.design, about(metric).needs)
     estimate, low, high = map(ratio_of, (contrast, cut.low, cut.high))
     return Ratio(a, b, metric, estimate, low, high, cut.method, reach)
+
+
+def extra_catches(graded: Graded, a: str, b: str) -> tuple[Catches, Comparison]:
+    """What each of two detectors catches, and the test of that, as a comparison whose difference is in cases.
+
+    It needs no label on a case that neither flags, and so stands in for an undefined difference in recall.
+    """
+    request, population, runs = graded.request, graded.design.population, graded.design.runs
+    cases = graded.tabulator.tabulate([graded.axis(a), graded.axis(b)], paired_cells)
+    extra = Target(lambda totals: (totals[ONLY_A] - totals[ONLY_B]) / runs, (-population, population))
+    tested = test(a, b, "recall", infer(request, cases, [extra]), 0, graded.design)
+    # The test is the one to believe, so the ratio's interval leaves 1 only where the test's leaves 0.
+    found = ratio(graded, a, b, "recall")
+    if tested.low <= 0 and found.low > 1:
+        found = replace(found, low=1.0)
+    if tested.high >= 0 and found.high < 1:
+        found = replace(found, high=1.0)
+    totals = (cases.tally.totals[:, 0] / runs).tolist()
+    only_a, only_b = totals[ONLY_A], totals[ONLY_B]
+    alerts = only_a + totals[_FALSE_OF_A] - only_b - totals[_FALSE_OF_B]
+    return Catches(
+        a, b, only_a, only_b, totals[BOTH], tested.delta, tested.low, tested.high, alerts, found
+    ), tested
 
 
 def decide(family: Sequence[Comparison], confidence: float) -> list[Comparison]:

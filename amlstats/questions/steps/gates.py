@@ -11,34 +11,76 @@ from amlstats.questions.steps.comparison import differences, ratio
 from amlstats.questions.steps.graded import Graded, shared_cases
 from amlstats.questions.steps.request import Request
 from amlstats.questions.steps.requirement import Requirement
-from amlstats.results.findings import Catches
-from amlstats.results.records import Comparison, Estimate, Gate, Ratio, find_pair
+from amlstats.results.evaluation import Evaluation
+from amlstats.results.leaderboard import Leaderboard
+from amlstats.results.records import Comparison, Estimate, Gate, Ratio
 
 OF_ALERTS = {"precision", "false_alert_share"}
 """All that a file which may hold only the alerts can show."""
+Figure = Estimate | Comparison | Ratio
 
 
-def check_detectors(rule: Requirement, estimates: Sequence[Estimate]) -> None:
-    """Refuse a requirement that names a detector which does not give its metric."""
-    known = dict.fromkeys(row.detector for row in estimates if row.metric == rule.metric)
+def judge(
+    request: Request,
+    rule: Requirement,
+    result: Evaluation,
+    groups: Sequence[str] | None = None,
+    noun: Literal["segment", "period"] = "segment",
+) -> Iterator[Gate]:
+    """A gate for each detector that a rule is about: on all cases, or else in each of the ``groups``."""
+    rows: dict[tuple[str, str | None], Figure]
+    rows = {(row.detector, row.group): row for row in result.metrics if row.metric == rule.metric}
+    known = dict.fromkeys(detector for detector, _ in rows)
     for name in rule.detector, rule.minus:
         if name is not None and name not in known:
             raise InputError(
                 f"No detector {name!r} gives {rule.metric}, in {rule.text!r}. {suggest(name, known)}"
             )
+    if rule.detector and rule.minus:
+        pairs = _pairs(request, rule, result, groups, rule.detector, rule.minus)
+        rows = {(rule.detector, group): figure for group, figure in pairs}
+    for detector in [rule.detector] if rule.detector else known:
+        if groups is None:
+            yield _gate(request, rule, rows[detector, None])
+        for group in groups or ():
+            row = rows.get((detector, group)) or Estimate(detector, group, rule.metric, math.nan)
+            # A plan would be for a larger study of all the groups, and so is left out.
+            gate = _gate(request, rule, replace(row, _reach=None))
+            yield replace(gate, group=group, each=noun if rule.each else None)
 
 
-def _check_difference(rule: Requirement, pair: Comparison) -> None:
-    """Refuse a difference in recall where only the extra catches could be tested."""
-    if pair.test and math.isnan(pair.delta):
+def _pairs(
+    request: Request, rule: Requirement, result: Evaluation, groups: Sequence[str] | None, a: str, b: str
+) -> Iterator[tuple[str | None, Comparison | Ratio]]:
+    """The rule's difference or ratio: on all cases as the leaderboard has it, or in the groups with cases."""
+    part, metric = request.part_for(rule.metric), rule.metric
+    board = result if isinstance(result, Leaderboard) else None
+    by_catches = board is not None and board.catches and metric == "recall"
+    if by_catches and not rule.ratio:
         raise InputError(
             f"{rule.text!r} cannot be judged: the cases that no detector flags have no labels, so the "
             "difference in recall is undefined. The ratio needs none of them: require "
-            f"'{pair.a}.recall / {pair.b}.recall >= 0.95', with a limit of your own."
+            f"'{a}.recall / {b}.recall >= 0.95', with a limit of your own."
         )
+    if groups is not None:
+        graded = Graded(part, any_of(part.rows.answers[name].ungraded for name in (a, b)))
+        for group in filter(graded.segments.__contains__, groups):
+            rows = graded.segments[group]
+            if rule.ratio:
+                yield group, ratio(graded, a, b, metric, rows)
+            else:
+                yield group, differences(graded, a, b, [metric], rows)[0]
+    elif board is None or a == b:
+        raise InputError(f"The requirement {rule.text!r} needs two detectors, compared by leaderboard.")
+    elif not rule.ratio:
+        yield None, board.comparison(a, b, metric)
+    elif by_catches:
+        yield None, board.extra_catches(a, b).ratio
+    else:
+        yield None, ratio(Graded(part, shared_cases(part.rows)), a, b, metric)
 
 
-def _judge(request: Request, rule: Requirement, row: Estimate | Comparison | Ratio) -> Gate:
+def _gate(request: Request, rule: Requirement, row: Figure) -> Gate:
     """The verdict on an estimate, a difference or a ratio and, if it is open, what would settle it."""
     verdict, plan, rows = rule.verdict(row.low, row.high), {}, request.rows
     pair = None if isinstance(row, Estimate) else (row.a, row.b)
@@ -53,71 +95,3 @@ def _judge(request: Request, rule: Requirement, row: Estimate | Comparison | Rat
         plan = row._reach.plan(limit, 1 - request.options.confidence)
     gate = Gate(rule.text, name, verdict, rule.metric, *figure, rule.at_most, rule.limit, pair, **plan)
     return replace(gate, ratio=rule.ratio, only_alerts=withheld)
-
-
-def judge_requirements(
-    request: Request,
-    estimates: Sequence[Estimate],
-    comparisons: Sequence[Comparison] = (),
-    catches: Sequence[Catches] = (),
-) -> tuple[Gate, ...]:
-    """A gate for each requirement on all cases and, where it names no detector, for each detector."""
-    gates = []
-    for rule in request.requirements:
-        rows = {row.detector: row for row in estimates if row.metric == rule.metric and row.group is None}
-        check_detectors(rule, estimates)
-        pair = find_pair(comparisons, rule.detector or "", rule.minus or "", rule.metric)
-        if pair and not rule.ratio:
-            _check_difference(rule, pair)
-        if rule.each:
-            continue
-        if rule.minus is None:
-            for row in [rows[rule.detector]] if rule.detector else rows.values():
-                gates.append(_judge(request, rule, row))
-            continue
-        if pair is None:
-            raise InputError(f"The requirement {rule.text!r} needs two detectors, compared by leaderboard.")
-        figure = _ratio(request, catches, pair.a, pair.b, rule.metric) if rule.ratio else pair
-        gates.append(_judge(request, rule, figure))
-    return tuple(gates)
-
-
-def _ratio(request: Request, catches: Sequence[Catches], a: str, b: str, metric: str) -> Ratio:
-    for pair in catches:
-        if metric == "recall" and {pair.a, pair.b} == {a, b}:
-            return pair.ratio if pair.a == a else pair.ratio.reversed()
-    part = request.part_for(metric)
-    return ratio(Graded(part, shared_cases(part.rows)), a, b, metric)
-
-
-def judge_groups(
-    request: Request,
-    rule: Requirement,
-    estimates: Sequence[Estimate],
-    groups: Sequence[str],
-    noun: Literal["segment", "period"] = "segment",
-) -> Iterator[Gate]:
-    """A gate for each detector in each of these groups. One with no figure is inconclusive."""
-    rows: dict[tuple[str, str | None], Estimate | Comparison | Ratio]
-    if rule.minus is None:
-        rows = {(row.detector, row.group): row for row in estimates if row.metric == rule.metric}
-    else:
-        rows = dict(_differences(request, rule, groups))
-    for detector in [rule.detector] if rule.detector else dict.fromkeys(name for name, _ in rows):
-        for group in groups:
-            row = rows.get((detector, group)) or Estimate(detector, group, rule.metric, math.nan)
-            # A plan would be for a larger study of all the groups, and so is left out.
-            gate = _judge(request, rule, replace(row, _reach=None))
-            yield replace(gate, group=group, each=noun if rule.each else None)
-
-
-def _differences(
-    request: Request, rule: Requirement, groups: Sequence[str]
-) -> Iterator[tuple[tuple[str, str | None], Comparison | Ratio]]:
-    a, b, part = rule.detector or "", rule.minus or "", request.part_for(rule.metric)
-    graded = Graded(part, any_of(part.rows.answers[name].ungraded for name in (a, b)))
-    for group in filter(graded.segments.__contains__, groups):
-        if rule.ratio:
-            yield (a, group), ratio(graded, a, b, rule.metric, graded.segments[group])
-        else:
-            yield (a, group), differences(graded, a, b, [rule.metric], graded.segments[group])[0]

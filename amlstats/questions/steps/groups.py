@@ -1,21 +1,25 @@
-"""One detector's metric in each segment or period, in the form in which groups are compared."""
+"""One detector's metric in each segment or period, and whether a segment differs from the rest."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any
+from functools import cache, partial
+from typing import Any, TypeVar
 
 import numpy as np
 
 from amlstats.questions.steps.graded import Graded
 from amlstats.questions.steps.measure import measure
 from amlstats.questions.steps.request import Request
-from amlstats.results.records import Estimate
+from amlstats.results.records import Contrast, Estimate
 from amlstats.stats.arrays import Floats, Weights, ratio
-from amlstats.stats.contrast import Shares, shared_cluster_effect
+from amlstats.stats.contrast import Shares, p_values, shared_cluster_effect
+from amlstats.stats.intervals import holm
 from amlstats.stats.layout import Axis, Layout
 from amlstats.stats.metrics import FN, FP, METRICS, TN, TP
 from amlstats.stats.tally import Tally
+from amlstats.stats.targets import of_counts
+
+T = TypeVar("T", bound=Any)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,14 +43,32 @@ class Grouped:
     weight: Floats
     cluster_effect: Floats
 
-    @property
-    def span(self) -> float:
-        """The length of the metric's own scale."""
-        return 1 - METRICS[self.metric].least
 
-    def value(self, share: float) -> float:
-        """A share on the metric's own scale."""
-        return METRICS[self.metric].least + self.span * share
+def against_the_rest(request: Request, estimates: Sequence[Estimate]) -> tuple[Contrast, ...]:
+    """Each segment against all the others. Holm's adjustment is for all detectors, metrics and segments."""
+    tests = []
+    for found in grouped(request, estimates, [name for name in request.metrics if _is_mean(request, name)]):
+        if len(found.names) > 1:
+            own, rest, effect = found.shares, found.shares.others(found.weight), found.cluster_effect
+            figures = own.estimate, rest.estimate, p_values(own.discounted(effect), rest.discounted(effect))
+            for name, (share, others, p) in zip(found.names, np.transpose(figures).tolist(), strict=True):
+                tests.append(Contrast(found.detector, name, found.metric, share, others, p))
+    return adjusted(request, tests, "differs")
+
+
+def _is_mean(request: Request, metric: str) -> bool:
+    """Whether a metric is a mean over cases, so that segments of any size and mix can be compared on it."""
+    if METRICS[metric].of_counts:
+        return of_counts(METRICS[metric], request.options.prevalence).rate is not None
+    return metric in {"roc_auc", "recall_at_budget"}
+
+
+def adjusted(request: Request, tests: Sequence[T], finding: str) -> tuple[T, ...]:
+    """The tests with Holm's p-values, and the field ``finding`` true where those are significant."""
+    found, alpha = holm(np.array([test.p_value for test in tests])).tolist(), 1 - request.options.confidence
+    return tuple(
+        replace(test, p_adjusted=p, **{finding: p < alpha}) for test, p in zip(tests, found, strict=True)
+    )
 
 
 def grouped(request: Request, estimates: Sequence[Estimate], metrics: Sequence[str]) -> Iterator[Grouped]:
@@ -57,26 +79,24 @@ def grouped(request: Request, estimates: Sequence[Estimate], metrics: Sequence[s
     for detector in request.cases.roles.detectors:
         for part, names in request.parts:
             names = [name for name in names if name in metrics]
-            rows, tallies = own.get(detector.name, []), dict[bool, Tally]()
+            rows, tally = own.get(detector.name, []), cache(partial(_tally, part, detector.name))
             if names and request.options.method not in {"auto", "exact"}:
-                usual = replace(part, options=part.options.model_copy(update={"method": "auto"}))
+                usual = part.with_options(method="auto")
                 rows = measure(usual, detector, part.rows.answers[detector.name], names, intervals=True)[1]
             for name in names:
                 if found := [row for row in rows if row.metric == name and row.group and row._weight]:
-                    yield _grouped(part, found, tallies)
+                    yield _as_shares(part, found, tally)
 
 
-def _grouped(request: Request, rows: Sequence[Estimate], tallies: dict[bool, Tally]) -> Grouped:
+def _as_shares(request: Request, rows: Sequence[Estimate], tally: Callable[..., Tally]) -> Grouped:
     detector, metric, names = rows[0].detector, METRICS[rows[0].metric], [row.group or "" for row in rows]
     figures = np.array([(row.estimate, row.low, row.high) for row in rows]).T
     estimate, low, high = np.clip((figures - metric.least) / (1 - metric.least), 0, 1)
     shares, effect = Shares.of(estimate, low, high, request.options.confidence), np.ones(len(rows))
     if request.rows.design.cluster is not None and request.rows.segment and len(rows) > 1:
-        scores = metric.of_scores is not None
-        if scores not in tallies:
-            tallies[scores] = _tally(request, detector, scores=scores)
         code = {name: number for number, name in enumerate(request.rows.segment.texts)}
-        effect = shared_cluster_effect(tallies[scores], metric.of_counts or _separation, 4)
+        cells = tally(scores=metric.of_scores is not None)
+        effect = shared_cluster_effect(cells, metric.of_counts or _separation, 4)
         effect = effect[[code[name] for name in names]]
     return Grouped(detector, rows[0].metric, names, shares, np.array([row._weight for row in rows]), effect)
 

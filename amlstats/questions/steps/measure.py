@@ -85,7 +85,7 @@ def measure(
     extremes = _extremes(request, name, answers, metrics)
     as_sampled: dict[Key, float] = {}
     if design.weighted or options.prevalence:
-        bare = replace(request, options=options.model_copy(update={"prevalence": None}))
+        bare = request.with_options(prevalence=None)
         left_out = ~design.labelled if answers.ungraded is None else ~design.labelled | answers.ungraded
         unweighted = Graded(bare, left_out if left_out.any() else None, Design(design.gold, design.count))
         as_sampled = _points(unweighted, name, answers, [m for m in metrics if m != "recall_at_budget"])

@@ -172,6 +172,9 @@ class Request:
             )
         return cls(cases, options, rng, labels)
 
+    def with_options(self, **changed: Any) -> "Request":
+        return replace(self, options=self.options.model_copy(update=changed))
+
     @cached_property
     def rows(self) -> Rows:
         """The counted rows or, for a replay, every case in the input's order."""
