@@ -70,7 +70,7 @@ class Agreement(Result):
     def parts(self) -> dict[str, Any]:
         return self.board.parts() | {"metrics": [*self.metrics, *self.board.metrics], "agreement": self.pairs}
 
-    def view(self) -> View:
+    def own_view(self) -> View:
         return wording.view(self)
 
     def plot(self, *, ax: "plots.OnAxes" = None) -> "plots.Figure":

@@ -10,7 +10,6 @@ from amlstats.results.result import Result
 from amlstats.results.tables import Listing
 from amlstats.results.view import View
 from amlstats.results.wording import below_line as wording
-from amlstats.results.wording import methods
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -24,14 +23,14 @@ class ReviewPlan(Result):
     def parts(self) -> dict[str, Any]:
         return {"metrics": [], "size": self.size, "population": self.population}
 
-    def view(self) -> View:
+    def own_view(self) -> View:
         return wording.plan_view(self)
-
-    def methods(self) -> View:
-        return methods.paragraph(self, wording.method(self.settings["confidence"], self.population))
 
     def paper_table(self) -> Listing:
         return wording.plan_table(self)
+
+    def procedure(self) -> str:
+        return wording.method(self.settings["confidence"], self.population)
 
     def plot(self, *, ax: "plots.OnAxes" = None) -> "plots.Figure":
         """The bound that a review of each size would give."""
@@ -66,15 +65,16 @@ class BelowLine(Result):
     counts: tuple[Counts, ...] = ()
 
     def parts(self) -> dict[str, Any]:
-        names = "found", "reviewed", "non_alerts", "caught", "most_missed", "most_missed_binomial"
-        below = {name: getattr(self, name) for name in names}
+        below = self._parts(
+            "found", "reviewed", "non_alerts", "caught", "most_missed", "most_missed_binomial"
+        )
         return {"counts": self.counts, "metrics": [self.miss_rate, self.recall], "below_line": below}
 
-    def view(self) -> View:
+    def own_view(self) -> View:
         return wording.view(self)
 
-    def methods(self) -> View:
-        return methods.paragraph(self, wording.method(self.settings["confidence"], self.non_alerts))
+    def procedure(self) -> str:
+        return wording.method(self.settings["confidence"], self.non_alerts)
 
     def plot(self, *, ax: "plots.OnAxes" = None) -> "plots.Figure":
         """The bound on the miss rate, and what reviews of other sizes with as many findings would give."""

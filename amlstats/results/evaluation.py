@@ -1,9 +1,8 @@
 """The counts and metrics of one or more detectors."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -11,7 +10,7 @@ import pandas as pd
 from amlstats.errors import InputError, some
 from amlstats.results import plots
 from amlstats.results.findings import Band
-from amlstats.results.records import Contrast, Cost, Counts, Estimate, Gate, Repeats
+from amlstats.results.records import Contrast, Cost, Estimate, Gate, Repeats
 from amlstats.results.result import Estimates, one_of
 from amlstats.results.tables import Listing
 from amlstats.results.view import View
@@ -19,6 +18,8 @@ from amlstats.results.wording import evaluation as wording
 from amlstats.stats.metrics import METRICS
 
 _CELLS = ("tp", "fp", "tn", "fn")
+_OF_SEGMENTS, _IF_ANY = ("segments", "failing_segments"), ("bands", "repeats", "costs")
+_ROWS = ("counts", "metrics", "requirements", *_OF_SEGMENTS)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -29,8 +30,6 @@ class Evaluation(Estimates):
     With several, choose one first: ``result["llm"].fpr``. For a segment: ``result.group("retail").fpr``.
     """
 
-    counts: tuple[Counts, ...]
-    requirements: tuple[Gate, ...] = ()
     failing_segments: tuple[Gate, ...] = ()
     """Where a requirement on all cases together would fail in a segment. These do not decide `passed`."""
     segments: tuple[Contrast, ...] = ()
@@ -52,51 +51,30 @@ class Evaluation(Estimates):
         """Whether every requirement passed; None for a detector or a segment on which none was judged."""
         return super().passed if self.whole or self.requirements else None
 
-    def gates_of(self, detector: str, group: str | None) -> list[Gate]:
-        """The requirements that one detector had to meet in one segment or, with None, anywhere."""
-        return self._gates.get((detector, group), [])
-
-    @cached_property
-    def _gates(self) -> dict[tuple[str, str | None], list[Gate]]:
-        found: dict[tuple[str, str | None], list[Gate]] = {}
-        for gate in self.requirements:
-            for group in {None, gate.group}:
-                found.setdefault((gate.subject, group), []).append(gate)
-        return found
-
-    def ranked(self) -> list[str]:
-        """The detectors, in the order in which to list them."""
-        return self.detectors
-
-    def _with(self, **fields: Any) -> "Evaluation":
-        return Evaluation(settings=self.settings, source=self.source, **fields)
-
-    def _part(self, field: str, value: str, known: list[str], judged: Callable[[Gate], bool]) -> "Evaluation":
+    def _part(self, field: str, value: str, known: list[str]) -> "Evaluation":
+        """The rows of one detector or segment. A requirement on two detectors is its first one's."""
         one_of(known, field, value)
-        return self._with(
-            counts=tuple(row for row in self.counts if getattr(row, field) == value),
-            metrics=tuple(row for row in self.metrics if getattr(row, field) == value),
-            requirements=tuple(filter(judged, self.requirements)),
-            failing_segments=tuple(filter(judged, self.failing_segments)),
-            segments=tuple(row for row in self.segments if getattr(row, field) == value),
-            bands=tuple(band for band in self.bands if getattr(band, field, None) == value),
-            repeats=tuple(row for row in self.repeats if getattr(row, field, None) == value),
-            costs=tuple(row for row in self.costs if getattr(row, field, None) == value),
-            whole=False,
-        )
+
+        def is_kept(row: object) -> bool:
+            name = "subject" if field == "detector" and isinstance(row, Gate) else field
+            return getattr(row, name, None) == value
+
+        rows: dict[str, Any] = {
+            name: tuple(filter(is_kept, own)) for name, own in self._parts(*_ROWS, *_IF_ANY).items()
+        }
+        return Evaluation(settings=self.settings, source=self.source, whole=False, **rows)
 
     def __getitem__(self, detector: str) -> "Evaluation":
-        return self._part("detector", detector, self.detectors, lambda gate: gate.subject == detector)
+        return self._part("detector", detector, self.detectors)
 
     def group(self, name: str) -> "Evaluation":
         """The result for one segment of ``by``."""
-        return self._part("group", name, self.groups, lambda gate: gate.group == name)
+        return self._part("group", name, self.groups)
 
     def defined(self) -> "Evaluation":
         """The result without its undefined metrics, such as the recall of a segment of normal cases."""
-        kept = tuple(row for row in self.metrics if not math.isnan(row.estimate))
-        same = "counts", "requirements", "failing_segments", "segments", "whole"
-        return self._with(metrics=kept or self.metrics, **{name: getattr(self, name) for name in same})
+        kept = tuple(row for row in self.metrics if not math.isnan(row.estimate)) or self.metrics
+        return replace(Evaluation(**self._parts("settings", "source", "whole", *_ROWS)), metrics=kept)
 
     def __getattr__(self, name: str) -> Any:
         if name not in METRICS and name not in _CELLS:
@@ -121,12 +99,10 @@ class Evaluation(Estimates):
         )
 
     def parts(self) -> dict[str, Any]:
-        of_segments = ("segments", "failing_segments") if self.groups else ()
-        if_any = (name for name in ("bands", "repeats", "costs") if getattr(self, name))
-        names = "counts", "metrics", "requirements", *of_segments, *if_any
-        return {name: getattr(self, name) for name in names}
+        names = [name for name in _ROWS if self.groups or name not in _OF_SEGMENTS]
+        return self._parts(*names, *(name for name in _IF_ANY if getattr(self, name)))
 
-    def view(self) -> View:
+    def own_view(self) -> View:
         return wording.view(self)
 
     def paper_table(self) -> Listing:

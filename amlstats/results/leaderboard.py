@@ -13,7 +13,6 @@ from amlstats.results.records import Comparison, Counts, Rank, find_pair
 from amlstats.results.tables import Listing
 from amlstats.results.view import View
 from amlstats.results.wording import leaderboard as wording
-from amlstats.results.wording.evaluation import paper_table
 from amlstats.stats.metrics import about
 
 MOST_SHOWN_IN_PAIRS = 4
@@ -110,17 +109,13 @@ class Leaderboard(Evaluation):
         return shown
 
     def parts(self) -> dict[str, Any]:
-        parts = super().parts() | {"comparisons": self.comparisons, "ranks": self.ranks}
-        return parts | ({"catches": self.catches} if self.catches else {})
+        return super().parts() | self._parts("comparisons", "ranks", *["catches"] * bool(self.catches))
 
-    def view(self) -> View:
+    def own_view(self) -> View:
         return wording.view(self)
 
     def paper_table(self) -> Listing:
-        winners = {metric: self.winner(metric) for metric in self.metric_names}
-        return paper_table(
-            self, {metric: name for metric, name in winners.items() if name == self.best(metric)}
-        )
+        return wording.paper_table(self)
 
     def plot_differences(
         self, metrics: Sequence[str] | str | None = None, *, ax: "plots.OnAxes" = None

@@ -104,7 +104,7 @@ class Overlap(Result):
     def parts(self) -> dict[str, Any]:
         names = "together", "covers", "recall_known", "spare", "without_spare"
         metrics = [row for rule in self.rules for row in rule.rates]
-        return {"metrics": metrics, "overlap": self.rules} | {name: getattr(self, name) for name in names}
+        return {"metrics": metrics, "overlap": self.rules} | self._parts(*names)
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each rule: its counts, and each rate with its ``_low`` and ``_high``."""
@@ -115,7 +115,7 @@ class Overlap(Result):
                 row |= {name: rate.estimate, f"{name}_low": rate.low, f"{name}_high": rate.high}
         return pd.DataFrame(rows)
 
-    def view(self) -> View:
+    def own_view(self) -> View:
         return wording.view(self)
 
     def plot(self, *, ax: "plots.OnAxes" = None) -> "plots.Figure":

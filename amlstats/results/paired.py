@@ -9,7 +9,7 @@ from amlstats.results import plots
 from amlstats.results.records import Comparison
 from amlstats.results.result import Result, frame
 from amlstats.results.view import View
-from amlstats.results.wording import paired as wording
+from amlstats.results.wording import pairs
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -36,8 +36,8 @@ class Paired(Result):
         """The one row of ``comparisons``."""
         return frame([self.comparison])
 
-    def view(self) -> View:
-        return wording.view(self)
+    def own_view(self) -> View:
+        return pairs.view(self)
 
     def plot(self, *, ax: "plots.OnAxes" = None) -> "plots.Figure":
         return plots.forest.differences(self._canvas(ax), [self.comparison])

@@ -18,7 +18,7 @@ from amlstats.data.provenance import Provenance
 from amlstats.errors import InputError, suggest
 from amlstats.io.export import export
 from amlstats.results import plots
-from amlstats.results.records import Estimate
+from amlstats.results.records import Counts, Estimate, Gate, grouped
 from amlstats.results.tables import Listing
 from amlstats.results.view import View
 from amlstats.results.wording import cases, methods
@@ -67,7 +67,7 @@ def one_of(known: Collection[str], noun: str, name: str) -> str:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Result:
-    """The answer to one question. A kind of result gives its own `parts`, `view` and `plot`."""
+    """The answer to one question. A kind of result gives its own `parts`, `own_view` and `plot`."""
 
     settings: Mapping[str, Any]
     source: Cases | Provenance | None = None
@@ -100,10 +100,6 @@ class Result:
         """The names of the input files."""
         return [file.name for file in self.source.source.files] if isinstance(self.source, Cases) else []
 
-    @property
-    def versions(self) -> dict[str, str]:
-        return dict(_versions())
-
     def name(self, detector: str) -> str:
         """The name under which a detector is shown."""
         alone = self.read is not None and len(self.read.unanswered_by_detector) == 1
@@ -124,9 +120,23 @@ class Result:
         """The keys of `to_dict` that are this kind of result's own. ``metrics`` is always one."""
         raise NotImplementedError
 
-    def view(self) -> View:
-        """The answer and its details."""
+    def _parts(self, *names: str) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in names}
+
+    def own_view(self) -> View:
+        """What this kind of result has to say: a function in wording/."""
         raise NotImplementedError
+
+    def procedure(self) -> str:
+        """How the intervals and tests were made, if there are any."""
+        return methods.inference(self)
+
+    def view(self) -> View:
+        """The answer and its details, with the warnings and the notes that any result can have."""
+        own = self.own_view()
+        notes = [note for note in (*own.notes, self.procedure(), *cases.notes(self)) if note]
+        sentences = [*own.sentences, *cases.warnings(self)]
+        return replace(own, sentences=sentences, notes=notes, placeholder=self.placeholder)
 
     def plot(self, *, ax: "plots.OnAxes" = None) -> "plots.Figure":
         """The result as a picture. Given ``ax``, its panels go on those axes, from the first panel on."""
@@ -177,7 +187,7 @@ class Result:
     def provenance(self) -> dict[str, Any]:
         """The inputs' hashes, how they were read, and the versions that computed the result."""
         read = plain(self._stored()) or {"placeholder": False, "inputs": [], "unlabelled": 0}
-        found: dict[str, Any] = read | {"versions": self.versions}
+        found: dict[str, Any] = read | {"versions": dict(_versions())}
         return found
 
     def to_dict(self) -> dict[str, Any]:
@@ -210,6 +220,8 @@ class Estimates(Result):
     """A result whose figures are estimates by detector, group and metric."""
 
     metrics: tuple[Estimate, ...]
+    counts: tuple[Counts, ...] = ()
+    requirements: tuple[Gate, ...] = ()
 
     @property
     def detectors(self) -> list[str]:
@@ -223,6 +235,19 @@ class Estimates(Result):
     @property
     def metric_names(self) -> list[str]:
         return list(dict.fromkeys(row.metric for row in self.metrics))
+
+    def ranked(self) -> list[str]:
+        """The detectors, in the order in which to list them."""
+        return self.detectors
+
+    def gates_of(self, detector: str, group: str | None) -> list[Gate]:
+        """The requirements that one detector had to meet in one group or, with None, anywhere."""
+        return self._gates.get((detector, group), [])
+
+    @cached_property
+    def _gates(self) -> dict[tuple[str, str | None], list[Gate]]:
+        gates = self.requirements
+        return grouped(gates, lambda g: (g.subject, g.group)) | grouped(gates, lambda g: (g.subject, None))
 
     def metric_named(self, name: str) -> str:
         """This result's metric of that name, in whatever letter case."""

@@ -102,9 +102,9 @@ class ReviewSheet(Result):
 
     def parts(self) -> dict[str, Any]:
         names = "size", "strata", "expected", "otherwise", "earlier_labels", "left_out"
-        return {"metrics": [], "review": {name: getattr(self, name) for name in names}}
+        return {"metrics": [], "review": self._parts(*names)}
 
-    def view(self) -> View:
+    def own_view(self) -> View:
         return wording.view(self)
 
     def plot(self, *, ax: "plots.OnAxes" = None) -> "plots.Figure":

@@ -26,7 +26,7 @@ class Sweep(Evaluation):
     def parts(self) -> dict[str, Any]:
         return super().parts() | {"curve": self.points}
 
-    def view(self) -> View:
+    def own_view(self) -> View:
         return wording.view(self)
 
     def plot(

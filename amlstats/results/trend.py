@@ -7,7 +7,6 @@ from typing import Any
 
 from amlstats.errors import InputError, some
 from amlstats.results import plots
-from amlstats.results.records import Counts, Gate
 from amlstats.results.result import Estimates, one_of
 from amlstats.results.view import View
 from amlstats.results.wording import trend as wording
@@ -53,9 +52,7 @@ class Trend(Estimates):
 
     periods: tuple[str, ...]
     awaiting_labels: tuple[str, ...]
-    counts: tuple[Counts, ...]
     changes: tuple[Change, ...]
-    requirements: tuple[Gate, ...]
 
     @property
     def detectors(self) -> list[str]:
@@ -84,10 +81,9 @@ class Trend(Estimates):
         return own[one_of(own, "metric", metric.strip().casefold())]
 
     def parts(self) -> dict[str, Any]:
-        names = "periods", "awaiting_labels", "counts", "metrics", "changes", "requirements"
-        return {name: getattr(self, name) for name in names}
+        return self._parts("periods", "awaiting_labels", "counts", "metrics", "changes", "requirements")
 
-    def view(self) -> View:
+    def own_view(self) -> View:
         return wording.view(self)
 
     def plot(

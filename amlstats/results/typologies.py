@@ -79,9 +79,9 @@ class Typologies(Estimates):
         )
 
     def parts(self) -> dict[str, Any]:
-        return {"metrics": self.metrics, "confusion": self.confusion}
+        return self._parts("metrics", "confusion")
 
-    def view(self) -> View:
+    def own_view(self) -> View:
         return wording.view(self)
 
     def plot(self, *, ax: "plots.OnAxes" = None) -> "plots.Figure":

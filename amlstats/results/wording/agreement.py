@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from amlstats.errors import plural
 from amlstats.results.tables import Cell, Listing
 from amlstats.results.view import View
-from amlstats.results.wording import cases, estimates, evaluation, methods
+from amlstats.results.wording import estimates, evaluation
 from amlstats.results.wording.metrics import WORDS
 from amlstats.stats.metrics import AGREEMENT
 
@@ -31,7 +31,11 @@ def _verdict(pairs: tuple["PairAgreement", ...]) -> str:
 
 
 def view(result: "Agreement") -> View:
-    board, pairs, sentences = result.board.view(), result.pairs, evaluation.opening(result.board)
+    board, pairs, sentences = (
+        result.board.own_view(),
+        result.pairs,
+        evaluation.opening(result.board, result.board.failing_segments),
+    )
     sentences += [_verdict(pairs)] + [
         f"Agreeing is not being right: {p.a} and {p.b} give the same wrong verdict "
         f"on {plural(p.both_wrong, 'case')}."
@@ -51,8 +55,8 @@ def view(result: "Agreement") -> View:
     own = estimates.meanings(result.board.metric_names, result.settings)
     return replace(
         board,
-        sentences=sentences + estimates.caveats(result.metrics) + cases.warnings(result),
+        sentences=sentences + estimates.caveats(result.metrics),
         overview=Listing("", header + [WORDS[name].title for name in AGREEMENT], cells),
         terms=terms,
-        notes=[own, *methods.notes(result)],
+        notes=[own],
     )

@@ -7,6 +7,7 @@ from amlstats.errors import capital, plural
 from amlstats.results.tables import Cell, Listing
 from amlstats.results.view import View
 from amlstats.results.wording import cases, estimates
+from amlstats.results.wording.metrics import WORDS
 from amlstats.results.wording.numbers import level, number
 
 if TYPE_CHECKING:
@@ -57,32 +58,19 @@ def view(result: "BelowLine") -> View:
             f"The alerts hold {plural(result.caught, 'suspicious case')}, "
             f"so recall is from {result.recall.interval}."
         )
-    header = [
-        "detector",
-        "non-alerts",
-        "reviewed",
-        "found suspicious",
-        "missed at most",
-        "miss rate",
-        "recall",
-    ]
+    header = ["detector", "non-alerts", "reviewed", "found suspicious", "missed at most"]
     counts = (f"{n:,}" for n in (result.non_alerts, result.reviewed, result.found, result.most_missed))
     cells: list[str | Cell] = [name * bool(result.read), *counts, *map(estimates.estimate_cell, rows)]
-    bounds = [
-        ["without replacement", f"{result.most_missed:,}"],
-        ["binomial", f"{result.most_missed_binomial:,}"],
-    ]
     note = (
-        f"{method(confidence, result.non_alerts)} The other end of each interval is certain: it counts only "
-        "the misses found. The figures are for these non-alerts, not for later ones."
+        "The other end of each interval is certain: it counts only the misses found. The figures are for "
+        "these non-alerts, not for later ones. The binomial bound, which takes no credit for drawing without "
+        f"replacement, allows {plural(result.most_missed_binomial, 'missed case')}."
     )
     return View(
-        sentences + cases.warnings(result),
-        [Listing("Possible misses", ["bound", "at most"], bounds)],
-        [note, *cases.notes(result)],
-        result.placeholder,
+        sentences,
+        notes=[note],
         tested=cases.what_was_tested(result, cases.the_detector(name)),
-        overview=Listing("", header[: len(cells)], [cells]),
+        overview=Listing("", header + [WORDS[row.metric].title for row in rows], [cells]),
         terms="A non-alert is a case that the detector let pass. "
         + estimates.terms([row.metric for row in rows], result.settings),
     )

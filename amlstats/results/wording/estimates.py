@@ -6,7 +6,7 @@ from itertools import filterfalse
 from typing import Any, get_args
 
 from amlstats.errors import capital, plural
-from amlstats.results.records import Counts, Estimate, Gate, Misleading, Note, NoValue
+from amlstats.results.records import Counts, Estimate, Gate, Misleading, Note, NoValue, grouped
 from amlstats.results.tables import Cell, Listing
 from amlstats.results.wording.metrics import WORDS
 from amlstats.results.wording.notes import NOTES, note_text
@@ -30,14 +30,6 @@ def estimate_cell(row: Estimate, gates: Iterable[Gate] = ()) -> Cell:
     scale = scale_of(row, gates)
     unknown = not row.telling and not math.isnan(row.estimate)
     return Cell("cannot say" if unknown else scale.value(row.estimate), scale.span(row.low, row.high))
-
-
-def count_header(weighted: bool) -> list[str]:
-    return [title + " in the sample" * weighted for title in ("caught", "false alerts")]
-
-
-def count_cells(row: Counts | None) -> list[str]:
-    return [f"{row.tp:,} of {row.tp + row.fn:,}", f"{row.fp:,}"] if row else ["", ""]
 
 
 def limits(settings: Mapping[str, Any]) -> dict[str, str]:
@@ -99,12 +91,9 @@ def _caveats(rows: Sequence[Estimate]) -> list[str]:
 
 def caveats(rows: Sequence[Estimate]) -> list[str]:
     """What no reader of these figures may miss. Detectors of which the same is said share a paragraph."""
-    detectors = list(dict.fromkeys(row.detector for row in rows))
-    said: dict[str, list[str]] = {}
-    for name in detectors:
-        if text := " ".join(_caveats([row for row in rows if row.detector == name])):
-            said.setdefault(text, []).append(name)
-    told = [text if names == detectors else f"For {series(names)}: {text}" for text, names in said.items()]
+    said = {name: " ".join(_caveats(own)) for name, own in grouped(rows, lambda row: row.detector).items()}
+    alike = grouped(filter(said.get, said), said.__getitem__)
+    told = [f"For {series(names)}: " * (len(names) < len(said)) + text for text, names in alike.items()]
     told[MOST_TOLD:] = ["The details have such notes on other detectors."] * (len(told) > MOST_TOLD)
     if any(Note("weights alone") in row.notes for row in rows):
         told.append(f"{capital(NOTES['weights alone'])}.")

@@ -5,16 +5,17 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from amlstats.errors import capital, plural
-from amlstats.results.records import Estimate
+from amlstats.results.records import Cost, Estimate, Gate
 from amlstats.results.tables import MOST_ROWS_SHOWN, Cell, Listing
 from amlstats.results.view import View
-from amlstats.results.wording import calls, cases, estimates, findings, methods, requirements, segments
+from amlstats.results.wording import calls, cases, estimates, findings, requirements, segments
 from amlstats.results.wording.metrics import WORDS
 from amlstats.results.wording.numbers import number, series
 from amlstats.stats.metrics import about
 
 if TYPE_CHECKING:
     from amlstats.results.evaluation import Evaluation
+    from amlstats.results.result import Estimates
 
 DEEDS = {
     "recall_at_budget": "catches {} of suspicious cases within a budget of {budget}",
@@ -37,31 +38,34 @@ def metrics_shown(result: "Evaluation") -> list[str]:
 
 
 def scorecard(
-    result: "Evaluation",
+    result: "Estimates",
     caption: str,
     keys: Sequence[tuple[str, str | None]],
     metrics: Sequence[str],
+    costs: Sequence[Cost] = (),
     best: Mapping[str, str | None] = {},
+    noun: str = "segment",
 ) -> Listing:
-    """A row for each detector and segment in ``keys``: counts, how its requirements came out, and metrics."""
+    """A row for each detector and group in ``keys``: counts, how its requirements came out, and metrics."""
     in_part = result.read is not None and result.read.unreviewed  # Its counts would lack the misses.
     counts = {(row.detector, row.group): row for row in result.counts if not in_part}
     found = {(row.detector, row.group, row.metric): row for row in result.metrics}
-    groups, costs = {group for _, group in keys}, {cost.detector: cost for cost in result.costs}
-    total = estimates.total_label(groups) * (len(groups) > 1)
-    header = ["detector", "segment", *estimates.count_header(result.weighted), "requirement"]
+    groups, cost_of = {group for _, group in keys}, {cost.detector: cost for cost in costs}
+    total, sampled = estimates.total_label(groups) * (len(groups) > 1), " in the sample" * result.weighted
+    header = ["detector", noun, f"caught{sampled}", f"false alerts{sampled}", "requirement"]
     named, rows = len(result.detectors) > 1 or len(keys) == 1, []
     for detector, group in keys:
         count, gates = counts.get((detector, group)), result.gates_of(detector, group)
         cells: list[str | Cell] = [result.name(detector) * named, total if group is None else group]
-        cells += [*estimates.count_cells(count), requirements.status(gates)]
+        cells += [f"{count.tp:,} of {count.tp + count.fn:,}", f"{count.fp:,}"] if count else ["", ""]
+        cells.append(requirements.status(gates))
         for metric in metrics:
             row = found.get((detector, group, metric))
             cell = estimates.estimate_cell(row, gates) if row else Cell("")
             cells.append(
                 cell._replace(mark="best") if group is None and best.get(metric) == detector else cell
             )
-        rows.append(cells + calls.cost_cells(costs.get(detector) if group is None else None))
+        rows.append(cells + calls.cost_cells(cost_of.get(detector) if group is None else None))
     return Listing(caption, header + [WORDS[metric].title for metric in metrics] + calls.COST_HEADER, rows)
 
 
@@ -99,24 +103,19 @@ def paper_table(result: "Evaluation", best: Mapping[str, str | None] = {}) -> Li
             f" Bold: beats every other detector in paired tests, Holm-adjusted p < {1 - confidence:.3g}."
         )
     keys = list(dict.fromkeys((row.detector, row.group) for row in result.metrics))
-    return scorecard(result, caption, keys, result.metric_names, best)
+    return scorecard(result, caption, keys, result.metric_names, result.costs, best)
 
 
-def opening(result: "Evaluation") -> list[str]:
+def opening(result: "Estimates", failing_segments: Sequence[Gate] = ()) -> list[str]:
     """What is said before all else: that these may be the wrong cases, and who met the requirements."""
-    gates, name = result.requirements, result.called
-    only_alerts = bool(result.read and result.read.only_alerts)
-    sentences = [ONLY_ALERTS] * only_alerts
+    gates, sentences = result.requirements, []
     if gates:
-        verdict = requirements.verdict(gates, name, len(result.detectors))
-        if result.failing_segments and result.passed:
-            verdict = f"{verdict.removesuffix('.')} on all cases together, but not in every segment."
-        sentences.append(verdict)
-    reasons = requirements.reasons(gates, result.ranked())
-    reasons += segments.judged(
-        [*(gate for gate in gates if gate.each), *result.failing_segments], name, gates
-    )
-    return sentences if only_alerts else sentences + reasons
+        but = " on all cases together, but not in every segment" * bool(failing_segments and result.passed)
+        sentences.append(f"{requirements.verdict(result)}{but}.")
+    if result.read and result.read.only_alerts:
+        return [ONLY_ALERTS, *sentences]
+    by_segment = [*(gate for gate in gates if gate.each), *failing_segments]
+    return sentences + requirements.reasons(result) + segments.judged(by_segment, result.called, gates)
 
 
 def _deeds(result: "Evaluation", rows: Sequence[Estimate]) -> str:
@@ -172,11 +171,11 @@ def view(
     """The view, with what a kind of evaluation adds to it. Its ``verdict`` yields to any requirement's."""
     assert result.read is not None
     gates, settings, group = result.requirements, result.settings, result.metrics[0].group
-    sentences = opening(result)
+    sentences = opening(result, result.failing_segments)
     sentences += [verdict or _verdict(result)] * bool(verdict or not gates)
     sentences += [*reasons, *segments.differing(result.segments, result.called)]
     sentences += findings.band_sentences(result.bands)
-    sentences += [*estimates.caveats(result.headline), *cases.warnings(result)]
+    sentences += estimates.caveats(result.headline)
     sentences += calls.sentences(result.repeats, result.called)
 
     metrics = metrics_shown(result)
@@ -206,14 +205,9 @@ def view(
             ),
             estimates.count_table([row for row in result.counts if row.group == group]),
         ],
-        [
-            *filter(None, [estimates.meanings([name for name in metrics if name not in shown], settings)]),
-            *notes,
-            *methods.notes(result),
-        ],
-        result.placeholder,
+        [estimates.meanings([name for name in metrics if name not in shown], settings), *notes],
         tested=tested(result),
-        overview=scorecard(result, "", [(name, group) for name in order], shown),
+        overview=scorecard(result, "", [(name, group) for name in order], shown, result.costs),
         terms=" ".join(terms),
         alarm=result.passed is False,
     )

@@ -142,6 +142,11 @@ def _rank_table(board: "Leaderboard") -> Listing:
     return Listing("Ranks that the cases allow", header, cells if metrics and len(cells) > 2 else [])
 
 
+def paper_table(board: "Leaderboard") -> Listing:
+    best = {metric: board.best(metric) for metric in board.metric_names}
+    return evaluation.paper_table(board, {m: name for m, name in best.items() if name == board.winner(m)})
+
+
 def view(board: "Leaderboard") -> View:
     wins = {metric: beats for metric in board.metric_names if len(beats := board.beats(metric)) > 1}
     verdict, *trade = _verdict(board, wins)

@@ -1,9 +1,11 @@
 """How a result was computed, as a paper would say it."""
 
 from collections.abc import Iterable
+from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from amlstats.errors import plural
+from amlstats.results.records import grouped
 from amlstats.results.view import View
 from amlstats.results.wording import cases
 from amlstats.results.wording.metrics import WORDS
@@ -72,16 +74,15 @@ SOURCES = {
 
 def _uses(uses: Iterable[tuple[str | None, str]], names: dict[str, str]) -> str:
     """Each method that was used, and for what."""
-    subjects: dict[str, list[str]] = {}
-    for method, subject in dict.fromkeys(uses):
-        if method:
-            subjects.setdefault(method, []).append(subject)
+    used = grouped(dict.fromkeys(uses), lambda use: use[0])
     return "; ".join(
-        f"for {series(what, 20)}, {names.get(method, method)}" for method, what in subjects.items()
+        f"for {series([subject for _, subject in own], 20)}, {names.get(method, method)}"
+        for method, own in used.items()
+        if method
     )
 
 
-def _inference(result: "Result") -> list[str]:
+def inference(result: "Result") -> str:
     parts, settings = result.parts(), result.settings
     rows, pairs = parts.get("metrics", ()), parts.get("comparisons", ())
     overall = {row.metric: row.method for row in rows if row.group is None}
@@ -118,24 +119,18 @@ def _inference(result: "Result") -> list[str]:
             "P-values are adjusted for all pairs within each metric (Holm, 1979); the intervals are not."
         )
     text += [SEGMENTS] * bool(parts.get("segments")) + [CHANGES] * bool(parts.get("changes"))
-    return text
+    return " ".join(text)
 
 
-def notes(result: "Result") -> list[str]:
-    """How the intervals and tests were made, if there are any, and how the cases were read."""
-    inference = " ".join(_inference(result))
-    return [inference] * bool(inference) + cases.notes(result)
-
-
-def paragraph(result: "Result", method: str = "") -> View:
-    """The data, the ``method`` or else the intervals and tests, and the works that these cite."""
+def paragraph(result: "Result") -> View:
+    """The data, the intervals and tests, and the works that these cite."""
     read, labels = result.read, result.needs_labels
     text = [f"The data are {cases.size(read, labels)}.", *cases.gaps(read, labels)] if read else []
     if prevalence := result.settings.get("prevalence"):
         text.append(f"The two classes are reweighted to a prevalence of {number(prevalence)}.")
-    text += [method] if method else _inference(result)
+    text += filter(None, [result.procedure()])
     if result.parts().get("requirements"):
         text.append("A requirement counts as met only if its whole interval lies within the limit.")
-    whole = " ".join([*text, f"All figures were computed with amlstats {result.versions['amlstats']}."])
+    whole = " ".join([*text, f"All figures were computed with amlstats {version('amlstats')}."])
     cited = [source for citation, source in SOURCES.items() if citation in whole]
     return View([whole], notes=cited, placeholder=result.placeholder, plain=True)

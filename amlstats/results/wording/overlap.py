@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from amlstats.errors import plural
 from amlstats.results.tables import Cell, Listing
 from amlstats.results.view import View
-from amlstats.results.wording import cases, estimates, methods
+from amlstats.results.wording import cases, estimates
 from amlstats.results.wording.numbers import level, series
 
 if TYPE_CHECKING:
@@ -147,20 +147,13 @@ def view(result: "Overlap") -> View:
         for rule in cheapest_first(result.rules)
     ]
     terms = TERMS.format(level=level(result.settings["confidence"]), whole=_whole(result))
-    verdict, *reasons = _verdict(result) + _reasons(result)
+    metrics = ["recall", "precision", *["value_lost"] * bool(result.together.value_lost)]
+    header = ["rule", "alerts", "caught", "catches lost", "alerts saved", "money lost"]
     return View(
-        [verdict, *reasons, *cases.warnings(result)],
+        _verdict(result) + _reasons(result),
         _tables(result),
-        [
-            estimates.meanings(
-                ["recall", "precision", *["value_lost"] * bool(result.together.value_lost)], {}
-            ),
-            *methods.notes(result),
-        ],
-        result.placeholder,
+        [estimates.meanings(metrics, {})],
         tested=cases.what_was_tested(result, plural(len(result.rules), "rule")),
-        overview=Listing(
-            "", ["rule", "alerts", "caught", "catches lost", "alerts saved", "money lost"], rows
-        ),
+        overview=Listing("", header, rows),
         terms=terms + " The counts are estimates for the population." * result.weighted,
     )

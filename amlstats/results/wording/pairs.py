@@ -1,12 +1,19 @@
 """Differences between two detectors, as sentences and tables."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from amlstats.results.records import Comparison, Gate
+from amlstats.errors import plural
+from amlstats.results.records import Comparison, Gate, grouped
 from amlstats.results.tables import Cell, Listing
+from amlstats.results.view import View
 from amlstats.results.wording.metrics import WORDS
 from amlstats.results.wording.numbers import level, p_text, roughly
 from amlstats.results.wording.requirements import scale_of
+
+if TYPE_CHECKING:
+    from amlstats.results.paired import Paired
 
 
 def _remark(pair: Comparison, noun: str = "case") -> str:
@@ -59,9 +66,14 @@ def table(
 
 def tables(pairs: Sequence[Comparison], confidence: float, gates: Sequence[Gate] = ()) -> list[Listing]:
     """A table for each metric."""
-    return [
-        table(
-            f"Differences in {WORDS[name].title}", [p for p in pairs if p.metric == name], confidence, gates
-        )
-        for name in dict.fromkeys(pair.metric for pair in pairs)
-    ]
+    metrics = grouped(pairs, lambda pair: WORDS[pair.metric].title)
+    return [table(f"Differences in {title}", own, confidence, gates) for title, own in metrics.items()]
+
+
+def view(result: "Paired") -> View:
+    """Of per-task scores."""
+    pair = result.comparison
+    verdict = f"{pair.winner} scores higher" if pair.winner else "there is no winner"
+    listing = table("Difference in mean score", [pair], result.settings["confidence"])
+    sentences = [f"Over {plural(result.tasks, 'task')}, {verdict}.", difference(pair, noun="task")]
+    return View(sentences, [replace(listing, remarks=())])

@@ -2,12 +2,16 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from amlstats.errors import capital
-from amlstats.results.records import Comparison, Estimate, Gate
+from amlstats.results.records import Comparison, Estimate, Gate, grouped
 from amlstats.results.tables import Cell, Listing
 from amlstats.results.wording.metrics import WORDS
 from amlstats.results.wording.numbers import Scale, roughly, series, verb
+
+if TYPE_CHECKING:
+    from amlstats.results.result import Estimates
 
 MOST_EXPLAINED = 4
 STATUS = {
@@ -66,9 +70,7 @@ def demand(gate: Gate) -> str:
 
 def demands(gates: Sequence[Gate], detectors: int) -> str:
     """What was required, where the verdict has no room for it."""
-    same: dict[str, list[Gate]] = {}
-    for gate in gates:
-        same.setdefault(gate.requirement, []).append(gate)
+    same = grouped(gates, lambda gate: gate.requirement)
     told = [
         f"that {demand(own[0])}" + f" (for {own[0].subject})" * (len({g.subject for g in own}) < detectors)
         for own in same.values()
@@ -77,32 +79,28 @@ def demands(gates: Sequence[Gate], detectors: int) -> str:
 
 
 def _standings(gates: Sequence[Gate]) -> dict[str, int]:
-    subjects = dict.fromkeys(gate.subject for gate in gates)
-    return {one: standing(gate for gate in gates if gate.subject == one) for one in subjects}
+    return {name: standing(own) for name, own in grouped(gates, lambda gate: gate.subject).items()}
 
 
-def verdict(gates: Sequence[Gate], name: Name, detectors: int) -> str:
+def verdict(result: "Estimates") -> str:
     """Who met the requirements, who failed them, and of whom that is not known."""
-    text = _verdict(gates, name, detectors)
-    return capital(text) if detectors == 1 else text  # Among several, it may start with a name.
-
-
-def _verdict(gates: Sequence[Gate], name: Name, detectors: int) -> str:
+    gates, detectors = result.requirements, len(result.detectors)
+    name = result.called if detectors > 1 else lambda lone: capital(result.called(lone))
     judged = _standings(gates)
     met, unshown, failed = ([name(one) for one in judged if judged[one] == place] for place in range(3))
     several = len({gate.requirement for gate in gates}) > 1
     asked = "every requirement" if several else f"the requirement that {demand(gates[0])}"
     if len(met) == len(judged):
         who = f"All {len(met)} detectors" if len(met) == detectors > 3 else series(met, 4)
-        return f"{who} {verb(met, 'meet')} {asked}."
+        return f"{who} {verb(met, 'meet')} {asked}"
     if len(judged) == 1:
         unmet = [gate for gate in gates if gate.verdict == ("failed" if failed else "inconclusive")]
         phrases = list(dict.fromkeys(f"that {demand(gate)}" for gate in unmet))
         asked = f"the requirement{'s' * (len(phrases) > 1)} {series(phrases, 3)}"
-        return f"{failed[0]} fails {asked}." if failed else f"{unshown[0]} is not shown to meet {asked}."
+        return f"{failed[0]} fails {asked}" if failed else f"{unshown[0]} is not shown to meet {asked}"
     nobody = "No detector" if len(judged) == detectors else "No detector that was judged"
     if len(failed) == len(judged):
-        return f"{nobody} meets {asked}{': each fails at least one' * several}."
+        return f"{nobody} meets {asked}{': each fails at least one' * several}"
     opening = (
         f"{series(met, 4)} {verb(met, 'meet')} {asked};" if met else f"{nobody} is shown to meet {asked}:"
     )
@@ -111,7 +109,7 @@ def _verdict(gates: Sequence[Gate], name: Name, detectors: int) -> str:
     )
     rest = [f"{failing} {verb(failed, 'fail')} {'at least one' if several else 'it'}"] * bool(failed)
     rest += [f"for {open_} these cases cannot tell"] * bool(unshown)
-    return f"{opening} {', and '.join(rest)}."
+    return f"{opening} {', and '.join(rest)}"
 
 
 def _explain(gate: Gate, whose: str) -> str:
@@ -151,10 +149,10 @@ def _remedy(gate: Gate) -> str:
     )
 
 
-def reasons(gates: Sequence[Gate], detectors: Sequence[str]) -> list[str]:
+def reasons(result: "Estimates") -> list[str]:
     """Why each came out as it did; of many, only what kept the first few detectors from passing."""
-    gates = [gate for gate in gates if not gate.each]  # wording/segments.py tells of those.
-    judged, told = _standings(gates), gates
+    gates = [gate for gate in result.requirements if not gate.each]  # wording/segments.py tells of those.
+    judged, told, detectors = _standings(gates), gates, result.ranked()
     if len(gates) > MOST_EXPLAINED:
         told = [gate for gate in gates if 0 < standing([gate]) == judged[gate.subject]]
     told = sorted(told, key=lambda gate: (judged[gate.subject], detectors.index(gate.subject)))

@@ -121,7 +121,6 @@ def view(sheet: "ReviewSheet") -> View:
         [*sentences, *_can_show(sheet), *_cannot_show(sheet)],
         [Listing("Strata", ["cases that are", "scores", "in the month", "to review"], strata)],
         notes,
-        sheet.placeholder,
         overview=_outlook_table(sheet),
         terms=terms + widest * (len(names) > len(sheet.expected.detectors)),
     )

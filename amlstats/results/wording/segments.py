@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from amlstats.errors import plural
-from amlstats.results.records import Contrast, Gate
+from amlstats.results.records import Contrast, Gate, grouped
 from amlstats.results.tables import MOST_ROWS_SHOWN
 from amlstats.results.wording.metrics import WORDS
 from amlstats.results.wording.numbers import Scale, p_text, series
@@ -58,9 +58,7 @@ def judged(gates: Sequence[Gate], name: Name, overall: Sequence[Gate] = ()) -> l
     failed = {
         (gate.requirement, gate.subject) for gate in overall if gate.verdict == "failed" and not gate.each
     }
-    alike: dict[tuple[str, str], list[Gate]] = {}
-    for gate in gates:
-        alike.setdefault((gate.requirement, gate.subject), []).append(gate)
+    alike = grouped(gates, lambda gate: (gate.requirement, gate.subject))
     told, brief = [], dict[tuple[str, str], list[str]]()
     for (requirement, subject), own in alike.items():
         if (requirement, subject) in failed:
@@ -78,9 +76,8 @@ def judged(gates: Sequence[Gate], name: Name, overall: Sequence[Gate] = ()) -> l
 
 def differing(contrasts: Sequence[Contrast], name: Name) -> list[str]:
     """For each detector and metric, the segments that are below the rest and above it; the worse first."""
-    alike: dict[tuple[str, str, bool], list[Contrast]] = {}
-    for row in sorted((row for row in contrasts if row.differs), key=lambda row: row.p_value):
-        alike.setdefault((row.detector, row.metric, row.delta > 0), []).append(row)
+    surest = sorted((row for row in contrasts if row.differs), key=lambda row: row.p_value)
+    alike = grouped(surest, lambda row: (row.detector, row.metric, row.delta > 0))
     if contrasts and not alike:
         return ["No segment is shown to differ from the rest."]
     told: dict[str, list[str]] = {}

@@ -1,12 +1,13 @@
 """What a trend says: what has changed in the latest period, and what could have gone unnoticed."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from amlstats.errors import plural
 from amlstats.results.tables import Cell, Listing
 from amlstats.results.view import View
-from amlstats.results.wording import cases, estimates, methods, requirements, segments
-from amlstats.results.wording.evaluation import ONLY_ALERTS
+from amlstats.results.wording import cases, estimates, requirements
+from amlstats.results.wording.evaluation import opening, scorecard
 from amlstats.results.wording.metrics import WORDS
 from amlstats.results.wording.numbers import Scale, level, series
 from amlstats.stats.metrics import about
@@ -99,9 +100,8 @@ def _status(change: "Change") -> Cell:
 def _changes(result: "Trend") -> Listing:
     rows, several = [], len(result.detectors) > 1
     same_period = len({change.period for change in result.changes}) == 1
-    for change in sorted(
-        result.changes, key=lambda c: not any(x.detector == c.detector for x in _alarms(result))
-    ):
+    alarmed = {change.detector for change in result.changes if change.changed}
+    for change in sorted(result.changes, key=lambda change: change.detector not in alarmed):
         own, moved = (Scale(WORDS[change.metric].percent, difference) for difference in (False, True))
         rows.append(
             [
@@ -117,43 +117,25 @@ def _changes(result: "Trend") -> Listing:
     return Listing("", ["detector", "metric", "earlier", latest, "change", "verdict"], rows)
 
 
-def _periods(result: "Trend") -> Listing:
-    found = {(row.detector, row.group, row.metric): row for row in result.metrics}
-    counts, metrics = {(row.detector, row.group): row for row in result.counts}, result.metric_names
-    rows = []
-    for detector in result.detectors:
-        for period in reversed(result.periods):
-            count, own = counts.get((detector, period)), [found.get((detector, period, m)) for m in metrics]
-            texts = [detector * (len(result.detectors) > 1), period, *estimates.count_cells(count)]
-            figures = [estimates.estimate_cell(row) if row else Cell("") for row in own]
-            rows.append([*map(Cell, texts), *figures])
-    header = ["detector", "period", *estimates.count_header(result.weighted)]
-    return Listing("By period, the latest first", header + [WORDS[name].title for name in metrics], rows)
-
-
 def view(result: "Trend") -> View:
-    assert result.read is not None
-    read, gates, name = result.read, result.requirements, result.called
-    changed, required = _verdict(result), []
-    if gates:
-        required = [requirements.verdict(gates, name, len(result.detectors))]
-        required += requirements.reasons(gates, result.detectors)
-        required += segments.judged([gate for gate in gates if gate.each], name)
-    sentences = changed + required if result.passed or result.changed else required + changed
+    changed, required = _verdict(result), opening(result)
+    only_alerts = result.read and result.read.only_alerts
+    required_first = only_alerts or not (result.passed or result.changed)
     latest = [row for row in result.metrics if row.group == result.change(row.metric, row.detector).period]
+    keys = [(detector, period) for detector in result.detectors for period in reversed(result.periods)]
+    unjudged = replace(result, requirements=())  # Most are judged in the latest period alone.
+    periods = scorecard(unjudged, "By period, the latest first", keys, result.metric_names, noun="period")
     span = f"{plural(len(result.periods), 'period')} from {result.periods[0]} to {result.periods[-1]}"
     terms = TERMS.format(level=level(result.settings["confidence"]))
+    terms += f" {requirements.TERMS}" * bool(result.requirements)
     return View(
-        [
-            *([ONLY_ALERTS, *required[:1], *changed] if read.only_alerts else sentences),
-            *_limits(result),
-            *estimates.caveats(latest),
-            *cases.warnings(result),
-        ],
-        [requirements.table(gates, result.name), _periods(result)],
-        methods.notes(result),
-        result.placeholder,
-        tested=cases.what_was_tested(result, f"{series([*map(name, result.detectors)], 4)} over {span}"),
+        (required + changed if required_first else changed + required)
+        + _limits(result)
+        + estimates.caveats(latest),
+        [requirements.table(result.requirements, result.name), periods],
+        tested=cases.what_was_tested(
+            result, f"{series([*map(result.called, result.detectors)], 4)} over {span}"
+        ),
         overview=_changes(result),
         terms=f"{estimates.meanings(result.metric_names, result.settings)} {terms}",
         alarm=result.changed or not result.passed,

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from amlstats.errors import plural
 from amlstats.results.tables import Cell, Listing
 from amlstats.results.view import View
-from amlstats.results.wording import cases, estimates, evaluation, methods
+from amlstats.results.wording import cases, estimates, evaluation
 from amlstats.results.wording.numbers import level, series
 
 if TYPE_CHECKING:
@@ -62,14 +62,9 @@ def view(result: "Typologies") -> View:
     notes = [f"{UNNAMED} means suspicious, of no given kind. A case with that label counts in no figure."]
     notes *= any(UNNAMED in (cell.label, cell.predicted) for cell in result.confusion)
     return View(
-        [
-            _verdict(result),
-            *(text for name in told for text in _commonest_mistake(result, name)),
-            *cases.warnings(result),
-        ],
+        [_verdict(result), *(text for name in told for text in _commonest_mistake(result, name))],
         [_matrix(result, detector) for detector in result.detectors],
-        [*notes, *methods.notes(result)],
-        result.placeholder,
+        notes,
         tested=cases.what_was_tested(result, names),
         overview=_overview(result),
         terms=TERMS.format(level(result.settings["confidence"]))
