@@ -10,6 +10,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 import amlstats as aml
+from amlstats.datasets import golden_months
 from amlstats.results.wording.metrics import WORDS
 from amlstats.stats.metrics import AGREEMENT, METRICS
 from tests.results.examples import board
@@ -27,15 +28,15 @@ def test_the_first_screen_has_the_verdict_what_was_tested_and_counts():
     verdict, tested, table, terms, *_ = page.div.find_all(recursive=False)
     assert verdict.strong.text == (
         "No detector is shown to meet the requirement that the false positive rate (FPR) be at most 0.01%: "
-        "eager fails it, and for careful and forest these cases cannot tell."
+        "eager fails it, and the evidence on careful and forest is inconclusive."
     )
     assert tested.text == (
         "Tested: careful, eager and forest, on 163,526 labelled cases, 262 of them suspicious (0.16%). "
         "Run on 9 March 2026."
     )
-    assert [[cell.text for cell in row.select("td")[:4]] for row in table.select("tbody tr")] == [
-        ["careful", "233 of 262", "14", "Not shown"],
-        ["forest", "233 of 262", "15", "Not shown"],
+    assert [[cell.get_text(" ") for cell in row.select("td")[:4]] for row in table.select("tbody tr")] == [
+        ["careful", "233 of 262", "14", "Not shown to be met"],
+        ["forest", "233 of 262", "15", "Not shown to be met"],
         ["eager", "249 of 262", "260", "Failed"],
     ]
     assert "share of normal cases that raise an alert" in terms.text
@@ -83,7 +84,11 @@ def test_the_first_screen_has_the_verdict_what_was_tested_and_counts():
         ),
         ({"a": (180, 5), "b": (190, 5)}, "b.fpr - a.fpr <= 1%", "be at most 1 point above that of a."),
         ({"a": (150, 5), "b": (190, 5)}, None, "b comes out best: it beats a on recall"),
-        ({"a": (150, 5), "b": (151, 5)}, None, "There is no winner: these cases cannot tell a and b apart"),
+        (
+            {"a": (150, 5), "b": (151, 5)},
+            None,
+            "There is no winner: the evidence does not tell a and b apart",
+        ),
         ({"a": (150, 5), "b": (190, 90)}, None, "No detector is best on everything: b catches 40 more"),
     ],
 )
@@ -162,6 +167,12 @@ def test_a_cluster_is_not_called_one_normal_case():
     frame = pd.DataFrame({"label": [1] * 20 + [0] * 100, "predicted": [1] * 20 + [0] * 100})
     frame["customer"] = [*range(20), *[99] * 100]
     assert "1 normal case" not in repr(aml.evaluate(frame, cluster="customer", prevalence=0.01))
+
+
+def test_generated_months_are_not_called_the_golden_set():
+    text = said(aml.trend(golden_months.generate().head(24_000), predicted="rule_set", by="month"))
+    assert "Data: generated cases." in text
+    assert "golden" not in text
 
 
 def test_only_alerts_is_said_first():

@@ -118,7 +118,7 @@ def test_a_requirement_sets_the_status_and_the_report_is_written(verdict, status
     assert run([], [], OUT) == status
     assert f"{verdict}: fpr <= 2% (llm)" in capsys.readouterr().out
     entry = " ".join(soup("reports/index.html").section.text.split())
-    word = {"passed": "Met", "failed": "Failed", "inconclusive": "Not shown"}[verdict]
+    word = {"passed": "Met", "failed": "Failed", "inconclusive": "Not shown to be met"}[verdict]
     assert (
         entry == f"A title study · 2026-05-01 09:30 UTC placeholder data The answer. {word} fpr <= 2% for llm"
     )

@@ -68,7 +68,7 @@ def what_was_tested(result: "Result", what: str) -> str:
     read, files, labels = result.read, result.files, result.needs_labels
     if read is None:
         return ""
-    source = series(files, 3) if files else "the golden set" if read.placeholder else ""
+    source = series(files, 3) if files else "generated cases" if read.placeholder else ""
     if len(files) > 1 and series([PurePath(file).stem for file in files]) == what:
         source = f"the {len(files)} files of those names"
     only = series([f"{column} is {value}" for column, value in read.options.get("only", {}).items()])

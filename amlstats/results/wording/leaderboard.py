@@ -74,7 +74,7 @@ def _verdict(board: "Leaderboard", wins: dict[str, Beats]) -> list[str]:
         return [f"No detector is best on everything{': ' * bool(trade)}{trade}."]
     if not beaten:
         who = series([name for name in board.detectors if name in names], 4)
-        text = f"There is no winner: these cases cannot tell {who} apart on {_titles([*wins], 'or')}."
+        text = f"There is no winner: the evidence does not tell {who} apart on {_titles([*wins], 'or')}."
     elif len(unbeaten) > 1:
         text = (
             f"There is no single winner: {series(unbeaten, 4)} cannot be told apart, and no other beats them."
@@ -93,7 +93,7 @@ def _standing(beats: Beats, baseline: str, order: list[str]) -> str:
     """Among three or more: who leads, who is worst, and who beats the baseline."""
     leaders = sorted(_unbeaten(beats), key=order.index)
     if len(leaders) == len(beats):
-        return "these cases cannot tell the detectors apart"
+        return "the evidence does not tell the detectors apart"
     worst = [name for name in beats if sum(name in beaten for beaten in beats.values()) == len(beats) - 1]
     if len(leaders) > 1:
         told = [f"{series(leaders, 4)} lead, and cannot be told apart"]

@@ -16,13 +16,13 @@ if TYPE_CHECKING:
 MOST_EXPLAINED = 4
 STATUS = {
     "passed": Cell("Met", mark="met"),
-    "inconclusive": Cell("Not shown", mark="unshown"),
+    "inconclusive": Cell("Not shown", "to be met", "unshown"),
     "failed": Cell("Failed", mark="failed"),
 }
 """The verdicts, from best to worst."""
 TERMS = (
     "A requirement is Met if the whole interval is within its limit, and Failed if none of it is. "
-    "Otherwise it is Not shown (inconclusive), which counts as not met."
+    "Otherwise it is Not shown to be met: the evidence is inconclusive, which counts as not met."
 )
 Name = Callable[[str], str]
 """Gives the name under which a detector is shown."""
@@ -45,8 +45,14 @@ def status(gates: Sequence[Gate]) -> Cell:
         return Cell("")
     verdict = list(STATUS)[standing(gates)]
     titles = dict.fromkeys(WORDS[gate.metric].title for gate in gates if gate.verdict == verdict)
+    cell = STATUS[verdict]
     told = len({gate.requirement for gate in gates}) > 1 and verdict != "passed"
-    return STATUS[verdict]._replace(under=f"on {series(list(titles), 3)}" * told)
+    return cell._replace(under=f"{cell.under} on {series(list(titles), 3)}".lstrip()) if told else cell
+
+
+def outcome(verdict: str) -> str:
+    """A verdict at the head of a sentence."""
+    return f"{STATUS[verdict].text} {STATUS[verdict].under}".rstrip()
 
 
 def demand(gate: Gate) -> str:
@@ -108,7 +114,7 @@ def verdict(result: "Estimates") -> str:
         series(names) if len(names) <= 3 else f"{len(names)} detectors" for names in (failed, unshown)
     )
     rest = [f"{failing} {verb(failed, 'fail')} {'at least one' if several else 'it'}"] * bool(failed)
-    rest += [f"for {open_} these cases cannot tell"] * bool(unshown)
+    rest += [f"the evidence on {open_} is inconclusive"] * bool(unshown)
     return f"{opening} {', and '.join(rest)}"
 
 
@@ -116,7 +122,7 @@ def _explain(gate: Gate, whose: str) -> str:
     scale = gate.scale
     figure = f"its {WORDS[gate.metric].title}" + f" in {gate.group}" * bool(gate.group)
     figure += f", {'over' if gate.ratio else 'minus'} that of {gate.pair[1]}," if gate.pair else ""
-    opening = f"{STATUS[gate.verdict].text}{whose}: {figure} is {scale.value(gate.estimate)}"
+    opening = f"{outcome(gate.verdict)}{whose}: {figure} is {scale.value(gate.estimate)}"
     worst, best = map(scale.value, (gate.high, gate.low) if gate.at_most else (gate.low, gate.high))
     limit = f"against a {'maximum' if gate.at_most else 'minimum'} of {scale.limit(gate.limit)}"
     if gate.verdict == "passed":
@@ -142,10 +148,10 @@ def _remedy(gate: Gate) -> str:
     """What would settle an inconclusive requirement."""
     if not gate.more_needed:
         return "It lies so near the limit that no sensible study would settle it." * gate.too_small
-    outcome = "met" if _looks_met(gate) else "failed"
+    likely = "met" if _looks_met(gate) else "failed"
     cases = " ".join(filter(None, [roughly(gate.more_needed), "more", gate.short_of, "case"]))
     return (
-        f"If the figure holds, about {cases}{'s' * (gate.more_needed > 1)} would probably show it {outcome}."
+        f"If the figure holds, about {cases}{'s' * (gate.more_needed > 1)} would probably show it {likely}."
     )
 
 

@@ -8,7 +8,7 @@ from amlstats.results.records import Contrast, Gate, grouped
 from amlstats.results.tables import MOST_ROWS_SHOWN
 from amlstats.results.wording.metrics import WORDS
 from amlstats.results.wording.numbers import Scale, p_text, series
-from amlstats.results.wording.requirements import STATUS, Name
+from amlstats.results.wording.requirements import Name, outcome
 from amlstats.stats.metrics import about
 
 MOST_WITH_FIGURES = 6
@@ -34,7 +34,7 @@ def _in_each(gates: Sequence[Gate], name: Name) -> list[str]:
             told.append(f"Beware: {detector} fails '{first.requirement}' in {where}.")
         elif found:
             unknown = " That counts as not met." * (verdict == "inconclusive")
-            told.append(f"{STATUS[verdict].text} for {detector}: '{first.requirement}', in {where}.{unknown}")
+            told.append(f"{outcome(verdict)} for {detector}: '{first.requirement}', in {where}.{unknown}")
     return told or [
         f"Met for {detector}: '{first.requirement}', in all {plural(len(gates), noun)}. The nearest to the "
         f"limit is {ranked[0].group} ({_evidence(ranked[0])})."
