@@ -46,8 +46,8 @@ class Answers:
     def given(self) -> Ints:
         """The verdicts that the detector itself gave, on the rows that are graded."""
         assert self.verdict is not None
-        masks = [mask for mask in (self.ungraded, self.unanswered) if mask is not None]
-        return self.verdict[~np.logical_or.reduce(masks)] if masks else self.verdict
+        lacking = any_of([self.ungraded, self.unanswered])
+        return self.verdict if lacking is None else self.verdict[~lacking]
 
     def take(self, rows: Bools | Ints) -> "Answers":
         taken: dict[str, Any] = {}

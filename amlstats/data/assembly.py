@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from amlstats.data import sample_file
 from amlstats.data.answers import present_rows
@@ -23,6 +24,7 @@ from amlstats.data.roles import (
     tags,
     with_details,
 )
+from amlstats.data.sample_file import SAMPLE_ID
 from amlstats.data.segments import find_key
 from amlstats.data.source import Source
 from amlstats.data.subset import keep_only
@@ -42,12 +44,17 @@ _LIKE_A_WEIGHT = re.compile(
 )
 
 
-def columns_named(options: LoadOptions) -> list[str]:
+def _case_columns(options: LoadOptions, by: Sequence[str], tables: Sequence[Table]) -> list[str]:
+    """The named columns that describe a case, whichever detector answers it."""
+    lists = listed([*options.strata, *options.only, *by], tables)
+    named = [options.label or "label", options.cluster, options.weight, options.amount, *lists]
+    return [name.removesuffix(":month") for name in named if name]
+
+
+def columns_named(options: LoadOptions, by: Sequence[str] = ()) -> list[str]:
     """The columns that the options name or imply, but for the id."""
-    named = [options.label or "label", options.cluster, options.weight, options.amount, PREDICTED]
-    named += [options.detector, options.run]
-    lists = listed([*options.predicted, *options.score, *options.strata, *options.unit, *options.only], [])
-    return [*filter(None, named), *(name.removesuffix(":month") for name in lists)]
+    answers = [PREDICTED, options.detector, options.run, *listed([*options.predicted, *options.score], [])]
+    return [*_case_columns(options, [*options.unit, *by], []), *filter(None, answers)]
 
 
 def assemble(
@@ -59,56 +66,82 @@ def assemble(
     """
     label = options.label or "label"
     tables = source.tables if source.id else sorted(source.tables, key=lambda t: t.find(label) is None)
-    first, *others = tables
-    gold = first.column(label, "label") if labelled else first.find(label)
+    if labelled:
+        tables[0].column(label, "label")
     found = find_detectors(tables, options, known)
-    long = bool(options.detector or options.run)
-    id = _lead_id(first, source, options, needed=long or (bool(others) and not options.by_position))
+    id = _lead_id(tables, source, options)
+    _check_usable(tables, found, source, options, by)
     if options.by_position:
-        if options.subset or long:
-            raise InputError("subset, detector and run need ids to tell cases apart. Leave out by_position.")
         tables, ids = with_positions(tables, options.id or "id"), [POSITION] * len(tables)
     else:
-        ids = [id or "", *(_further_id(table, id or "", source, options) for table in others)]
-    for table, own in zip(others, found[1:], strict=True):
-        _check_sample(first, table)
-        if not own:
-            _check_needed(table, options, by)
-    if options.subset and not others:
-        raise InputError("subset lets verdict files cover part of the gold file, but there is one table.")
-    for option in "detector", "run":
-        if (name := getattr(options, option)) and not any(table.find(name) for table in tables):
-            tables[-1].column(name, option)
+        ids = [id or "", *(_further_id(table, id or "", source, options) for table in tables[1:])]
 
     gathered = [_a_row_a_case(*parts, options, by) for parts in zip(tables, found, ids, strict=True)]
     tables = [table for table, _ in gathered]
     found = settle_detectors([own for _, own in gathered], tags(tables), options)
-    first, names = tables[0], joined_names(tables, ids, tags(tables))
-    table = join(tables, ids, names, subset=options.subset, surplus=bool(source.design)) if others else first
+    names = joined_names(tables, ids, tags(tables))
+    table = join(tables, ids, names, subset=options.subset, surplus=bool(source.design))
+    table = keep_only(table, tables, options.only)
+
+    roles = replace(_labels_and_answers(tables, found, names, source, options), id=id)
+    roles = _with_design(roles, table, tables, source, options)
+    if len(tables) == 1:  # A join checks its own ids.
+        roles = replace(roles, unchecked_id=_id_to_check(tables[0], roles, source, options))
+    return spread(table, roles), roles
+
+
+def _check_usable(
+    tables: Sequence[Table],
+    found: list[list[Detector]],
+    source: Source,
+    options: LoadOptions,
+    by: Sequence[str],
+) -> None:
+    """Refuse an option that these tables cannot serve, and a table that does not belong with the first."""
+    if options.by_position and (options.subset or options.detector or options.run):
+        raise InputError("subset, detector and run need ids to tell cases apart. Leave out by_position.")
+    if options.subset and len(tables) == 1:
+        raise InputError("subset lets verdict files cover part of the gold file, but there is one table.")
     if options.only and (source.design or options.population):
         raise InputError("only cannot cut up a sample whose strata have known sizes. Use by instead.")
-    table = keep_only(table, tables, options.only)
-    detectors, golds = [], {}
-    for place, (own, renamed) in enumerate(zip(found, names, strict=True)):
+    for option, name in ("detector", options.detector), ("run", options.run):
+        if name and not any(table.find(name) for table in tables):
+            tables[-1].column(name, option)
+    for table, own in zip(tables[1:], found[1:], strict=True):
+        if table.find(_JUDGED) and _values(table, SAMPLE_ID) - _values(tables[0], SAMPLE_ID):
+            raise InputError(
+                f"{table.name} holds verdicts on a sample that {tables[0].name} is not. "
+                "Join it to the sample file that was judged, which has the weights."
+            )
+        # A file that gives nothing would have its detector missing from the result without a word.
+        if not (own or any(map(table.find, columns_named(options, by)))):
+            table.column(next(iter([*options.predicted, *options.score]), PREDICTED), "predicted")
+
+
+def _labels_and_answers(
+    tables: Sequence[Table],
+    found: list[list[Detector]],
+    names: Sequence[Mapping[str, str]],
+    source: Source,
+    options: LoadOptions,
+) -> Roles:
+    """The labels and detectors of all tables, under the ``names`` that the join gave their columns."""
+    label, detectors, golds = options.label or "label", list[Detector](), {}
+    for place, (table, own, renamed) in enumerate(zip(tables, found, names, strict=True)):
         present = present_flag(place) if options.subset and place else None
         detectors += [replace(d.renamed(renamed), present=present) for d in own]
-        if column := tables[place].find(label):
+        if column := table.find(label):
             golds[renamed[column]] = present
-    gold = gold or next(iter(golds), None)
-    folded = dict.fromkeys(golds, label) | {d.verdict: d.name for d in detectors if d.verdict}
-    other_labels = {column: present for column, present in golds.items() if column != gold}
-    roles = Roles(gold, tuple(detectors), other_labels, _normal_values(folded, names, source, options), id)
-    roles = _with_design(roles, table, tables, source, options)
 
-    if not (id or options.id or others):
-        id = next(filter(None, map(first.find, _LIKE_AN_ID)), None)
-    declared = id in (options.cluster and roles.cluster, *roles.unit)  # Its rows are one cluster or unit.
-    if id and not (others or declared):
-        if not source.id:
-            roles = roles if long else replace(roles, unchecked_id=id)
-        elif not (source.numbered and id == source.id):
-            check_ids(first, id)
-    return spread(table, roles), roles
+    # normal_label may call a column by any name that it goes by.
+    before = {new: old for renamed in names for old, new in renamed.items()}
+    titles = dict.fromkeys(golds, label) | {d.verdict: d.name for d in detectors if d.verdict}
+    keys = {column: (column, title, before[column]) for column, title in titles.items()}
+    stored = source.design.get("options", {}).get("normal_label", {})
+    check_keys("normal_label", options.normal_label, [*chain(*keys.values()), *stored])
+    values = {column: for_column(options.normal_label, *own) for column, own in keys.items()}
+    normal = {column: value for column, value in values.items() if value is not None}
+    return Roles(next(iter(golds), None), tuple(detectors), dict(list(golds.items())[1:]), normal)
 
 
 def _with_design(
@@ -155,9 +188,7 @@ def _a_row_a_case(
         return table, own
     if not own:
         table.column(PREDICTED, "predicted (or score)")
-    names = [options.label or "label", options.cluster, options.weight, options.amount]
-    names += [name.removesuffix(":month") for name in listed([*options.strata, *options.only, *by], [table])]
-    of_case = [column for name in names if name and (column := table.find(name))]
+    of_case = list(filter(None, map(table.find, _case_columns(options, by, [table]))))
     return gather(table, own, id, named_by, run, of_case)
 
 
@@ -182,7 +213,9 @@ def _check_whole(table: Table, options: LoadOptions) -> None:
         )
 
 
-def _lead_id(table: Table, source: Source, options: LoadOptions, *, needed: bool) -> str | None:
+def _lead_id(tables: Sequence[Table], source: Source, options: LoadOptions) -> str | None:
+    """The first table's id. Only a join on ids, or the long form, needs one."""
+    table, needed = tables[0], not options.by_position and bool(tables[1:] or options.detector or options.run)
     if options.id == NO_COLUMN and not (needed or source.id or table.find(NO_COLUMN)):
         return None
     if not (options.id or source.id or needed):
@@ -201,16 +234,14 @@ def _id_column(table: Table, name: str, joined: bool) -> str:
     return table.column(name, "id", otherwise="If there are no ids, set by_position." if joined else "")
 
 
-def _normal_values(
-    folded: Mapping[str, str], names: Sequence[Mapping[str, str]], source: Source, options: LoadOptions
-) -> dict[str, str]:
-    """The value named as normal for each column of labels or verdicts, under any name that it goes by."""
-    before = {new: old for renamed in names for old, new in renamed.items()}
-    keys = {column: (column, name, before[column]) for column, name in folded.items()}
-    stored = source.design.get("options", {}).get("normal_label", {})
-    check_keys("normal_label", options.normal_label, [*(k for own in keys.values() for k in own), *stored])
-    values = {column: for_column(options.normal_label, *own) for column, own in keys.items()}
-    return {column: value for column, value in values.items() if value is not None}
+def _id_to_check(table: Table, roles: Roles, source: Source, options: LoadOptions) -> str | None:
+    """The column in which counting is to look for repeats. A sample's or a dataset's is checked at once."""
+    id = roles.id or (None if options.id else next(filter(None, map(table.find, _LIKE_AN_ID)), None))
+    if id is None or id in (options.cluster and roles.cluster, *roles.unit):
+        return None  # The rows of one id are declared to be one cluster or unit.
+    if source.id and not (source.numbered and id == source.id):
+        check_ids(table, id)
+    return None if source.id or options.detector or options.run else id
 
 
 def _stratum(name: str, table: Table, detectors: Sequence[Detector]) -> str:
@@ -238,23 +269,6 @@ def _weight(table: Table, options: LoadOptions, detectors: Sequence[Detector]) -
     return None
 
 
-def _check_needed(table: Table, options: LoadOptions, by: Sequence[str]) -> None:
-    """Refuse a file that gives nothing: its detector would be missing from the result without a word."""
-    if not any(
-        table.find(name.removesuffix(":month")) for name in [*columns_named(options), *listed(by, [])]
-    ):
-        table.column(next(iter([*options.predicted, *options.score]), PREDICTED), "predicted")
-
-
 def _values(table: Table, name: str) -> set[str]:
     column = table.find(name)
     return set(count(table, [column]).tally(column)) - {""} if column else set()
-
-
-def _check_sample(gold: Table, verdicts: Table) -> None:
-    name = sample_file.SAMPLE_ID
-    if verdicts.find(_JUDGED) and _values(verdicts, name) - _values(gold, name):
-        raise InputError(
-            f"{verdicts.name} holds verdicts on a sample that {gold.name} is not. "
-            "Join it to the sample file that was judged, which has the weights."
-        )

@@ -82,6 +82,8 @@ def join(
     surplus: bool,
 ) -> Table:
     """The first table's rows with the others' columns. Those may hold a ``subset`` or ``surplus`` of ids."""
+    if len(tables) == 1:
+        return tables[0]
     for table, id in zip(tables, ids, strict=True):
         check_ids(table, id)
     gold = tables[0]

@@ -125,15 +125,10 @@ def tags(tables: Sequence[Table]) -> list[str]:
     stems = [
         Path(t.name.removesuffix(".gz")).stem if t.path else f"table {n}" for n, t in enumerate(tables, 1)
     ]
-    return _distinct(
-        [
-            f"{table.path.resolve().parent.name}/{stem}" if table.path and stems.count(stem) > 1 else stem
-            for table, stem in zip(tables, stems, strict=True)
-        ]
-    )
-
-
-def _distinct(names: Sequence[str]) -> list[str]:
+    names = [
+        f"{table.path.resolve().parent.name}/{stem}" if table.path and stems.count(stem) > 1 else stem
+        for table, stem in zip(tables, stems, strict=True)
+    ]
     before = [names[:place].count(name) for place, name in enumerate(names)]
     return [f"{name} {seen + 1}" if seen else name for name, seen in zip(names, before, strict=True)]
 
@@ -238,16 +233,10 @@ def settle_detectors(
     if options.threshold and not scorers:
         raise InputError("threshold turns scores into verdicts. Name the column of scores with score.")
     check_keys("threshold", options.threshold, scorers)
-    return [
-        [
-            replace(
-                d,
-                name=d.name if names[d.name] == 1 else f"{d.name} ({stem})",
-                threshold=for_column(options.threshold, d.name, d.score)
-                if options.threshold and not d.verdict
-                else d.threshold,
-            )
-            for d in own
-        ]
-        for own, stem in zip(found, stems, strict=True)
-    ]
+
+    def settled(d: Detector, stem: str) -> Detector:
+        if options.threshold and not d.verdict:
+            d = replace(d, threshold=for_column(options.threshold, d.name, d.score))
+        return d if names[d.name] == 1 else replace(d, name=f"{d.name} ({stem})")
+
+    return [[settled(detector, stem) for detector in own] for own, stem in zip(found, stems, strict=True)]

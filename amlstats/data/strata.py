@@ -34,6 +34,34 @@ def stratify(
     """
     if not labels and not (roles.weight or options.population):
         return design
+    parts, drawn_by = _declared(design, counted, verdicts, roles, options)
+    columns = [part.codes for part in parts]
+    unlabelled = options.unlabelled if labels and design.reweighted else None
+    if unlabelled == "drop":
+        columns.append(design.labelled.view(np.int8))
+    if unlabelled == "reweight" and not parts:
+        if not verdicts:
+            raise InputError("To reweight, name the strata in which cases were labelled, or set threshold.")
+        columns, drawn_by = list(verdicts.values()), set(verdicts)
+    known_sizes = options.population or roles.drawn_by is not None
+    if unlabelled == "reweight" and segment and not known_sizes and _known_without_label(segment, design):
+        columns.append(segment.codes)
+    if not columns:
+        return design
+    stratum, example = distinct(*columns)
+    if len(example) > MAX_GROUPS:
+        raise InputError(f"That makes {len(example):,} strata. The limit is {MAX_GROUPS:,}.")
+    design = replace(design, stratum=stratum, drawn_by=frozenset(drawn_by))
+    if unlabelled == "reweight":
+        _check_evenly_labelled(design, verdicts)
+    names = ["/".join(part.texts[part.codes[row]] for part in parts) for row in example]
+    return _with_totals(design, names, counted, roles, options)
+
+
+def _declared(
+    design: Design, counted: Counted, verdicts: Mapping[str, Ints], roles: Roles, options: LoadOptions
+) -> tuple[list[Coded], set[str]]:
+    """The values of the strata columns, and the detectors, or `GOLD`, that they say made the strata."""
     if options.population and (roles.weight or not roles.strata):
         raise InputError(
             "population takes the place of weight, and needs strata to name the column it counts."
@@ -43,43 +71,33 @@ def stratify(
         raise InputError(
             f"To stratify by the score {roles.strata[0]!r}, set threshold, or add its column of bands."
         )
-    drawn_by = {d.name for d in roles.detectors if any(map(d.answers_to, roles.strata))}
-    if drawn_by and not (design.weighted or options.population):
+    detectors = {d.name for d in roles.detectors if any(map(d.answers_to, roles.strata))}
+    if detectors and not (design.weighted or options.population):
         raise InputError(
-            f"The cases were sampled by the verdicts of {some(sorted(drawn_by))}, so they need weight, or "
+            f"The cases were sampled by the verdicts of {some(sorted(detectors))}, so they need weight, or "
             "population as in {'alert': 500, 'non-alert': 50000}."
         )
-    drawn_by |= {GOLD for name in roles.strata if name == roles.label}
-    drawn_by |= set() if roles.drawn_by is None else {roles.drawn_by}
-    columns = [part.codes for part in parts]
-    partly = labels and design.reweighted
-    if partly and options.unlabelled == "drop":
-        columns.append(design.labelled.view(np.int8))
-    elif partly and not parts:
-        if not verdicts:
-            raise InputError("To reweight, name the strata in which cases were labelled, or set threshold.")
-        columns, drawn_by = list(verdicts.values()), set(verdicts)
-    known_sizes = options.population or roles.drawn_by is not None
-    if partly and options.unlabelled == "reweight" and segment and not known_sizes:
-        columns += [segment.codes] if _known_without_label(segment, design) else []
-    if not columns:
-        return design
-    stratum, example = distinct(*columns)
-    if len(example) > MAX_GROUPS:
-        raise InputError(f"That makes {len(example):,} strata. The limit is {MAX_GROUPS:,}.")
-    design = replace(design, stratum=stratum, drawn_by=frozenset(drawn_by))
-    if partly and options.unlabelled == "reweight":
-        for name, verdict in verdicts.items():
-            if unevenly_labelled(design, verdict):
-                raise InputError(
-                    f"Within the strata, the alerts of {name!r} were labelled at another rate than its "
-                    f"non-alerts, so one cannot stand for the other. Add {name!r} to strata."
-                )
-    names = ["/".join(part.texts[part.codes[row]] for part in parts) for row in example]
+    others = GOLD if roles.label in roles.strata else None, roles.drawn_by
+    return parts, detectors | {name for name in others if name is not None}
+
+
+def _check_evenly_labelled(design: Design, verdicts: Mapping[str, Ints]) -> None:
+    for name, verdict in verdicts.items():
+        if unevenly_labelled(design, verdict):
+            raise InputError(
+                f"Within the strata, the alerts of {name!r} were labelled at another rate than its "
+                f"non-alerts, so one cannot stand for the other. Add {name!r} to strata."
+            )
+
+
+def _with_totals(
+    design: Design, names: list[str], counted: Counted, roles: Roles, options: LoadOptions
+) -> Design:
+    """The design with the true size of each named stratum, if a plan, the options or a sample gives it."""
     if roles.planned:
         return _as_planned(design, names, roles)
     if options.population:
-        sizes = _totals(names, total_by(stratum, design.count) / design.runs, options.population)
+        sizes = _totals(names, total_by(design.stratum_of, design.count) / design.runs, options.population)
         return replace(design, totals=sizes * design.runs)
     if roles.drawn_by is None or design.weight is None:
         return design

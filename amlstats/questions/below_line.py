@@ -15,10 +15,6 @@ from amlstats.stats.design import GOLD
 from amlstats.stats.power import smallest
 
 
-class _Asked(ConfidenceOption, LoadOptions):
-    pass
-
-
 def _review_of(request: Request) -> tuple[Counts, int, bool]:
     """The detector's raw counts, the number of its non-alerts, and whether all its alerts are labelled."""
     design, answers = request.rows.design, request.rows.answers
@@ -89,7 +85,7 @@ def below_line(
     else:
         if found is not None or reviewed is not None:
             raise InputError("found and reviewed are counted from the cases. Give the cases or the counts.")
-        if _Asked.parse(options).amount:
+        if options.get("amount"):
             raise InputError("The bound counts cases, not money. Give amount to binary_eval_with_ci instead.")
         request = Request.of(source, None, options)
         row, weighted, complete = _review_of(request)

@@ -37,16 +37,16 @@ def evaluate(
     1
     """
     asked = QuestionOptions.parse({name: options.pop(name, None) for name in QuestionOptions.model_fields})
-    if asked.trend and (asked.overlap or options.get("by")):
+    if sum(map(bool, (asked.trend, asked.overlap, asked.typology))) > 1 or (
+        asked.trend and options.get("by")
+    ):
         raise InputError(
-            "trend goes with neither by nor overlap: ask for each in turn, or run the monitoring notebook, "
-            "which has all three. For one segment's trend, set only, as in 'region=north'."
+            "trend, overlap, typology and by do not go together: ask for each in turn, or run the monitoring "
+            "notebook, which has all but typology. For one segment's trend, set only, as in 'region=north'."
         )
     if asked.typology:
         from amlstats.questions.typologies import typologies
 
-        if asked.trend or asked.overlap:
-            raise InputError("typology goes with neither trend nor overlap: ask for each in turn.")
         return typologies(source, verdicts, typology=asked.typology, **options)
     if asked.trend:
         from amlstats.questions.trend import trend

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -110,10 +109,13 @@ def open_cases(
     check_options_used(source.files, given)
 
     options = _with_own_options(source, asked)
-    dotted = _dotted_names(options, by)
-    source = replace(source, tables=tuple(table.reach(dotted) for table in source.tables))
+    dotted = [name for name in (options.id or "", *columns_named(options, by)) if "." in name]
+    tables = [table.reach(dotted) for table in source.tables]
     if options.replies:
-        source = _with_replies_read(source, options.replies)
+        from amlstats.detectors.replies import with_verdicts  # It brings in the whole judge.
+
+        tables = [with_verdicts(table, listed(options.replies, tables)) for table in tables]
+    source = replace(source, tables=tuple(tables))
     names = listed([*options.predicted, *options.score], source.tables)
     known = sample_file.detectors(source.tables[0], source.design) if source.design else []
     if source.transactions and not names and not any(table.find(PREDICTED) for table in source.tables):
@@ -121,20 +123,6 @@ def open_cases(
     source = with_built_in(source, names)
     table, roles = assemble(source, options, known, by=by, labelled=labelled)
     return Cases(source, given, options, table, roles, cases_view)
-
-
-def _dotted_names(options: LoadOptions, by: Sequence[str]) -> list[str]:
-    """Whatever the options say that may be the name of a field within a record."""
-    values = [value if isinstance(value, tuple) else [value] for value in options.given().values()]
-    texts = [text for text in chain(by, *values) if isinstance(text, str) and "." in text]
-    return [name.removesuffix(":month") for name in listed(texts, [])]
-
-
-def _with_replies_read(source: Source, columns: Sequence[str]) -> Source:
-    from amlstats.detectors.replies import with_verdicts  # It brings in the whole judge.
-
-    names = listed(columns, source.tables)
-    return replace(source, tables=tuple(with_verdicts(table, names) for table in source.tables))
 
 
 def _check_not_read(earlier: Cases, given: Mapping[str, Any], more: Sequence[Any]) -> None:

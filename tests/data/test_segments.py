@@ -63,3 +63,9 @@ def test_zoned_times_are_cut_in_their_own_zone_which_is_named(zone, tmp_path, mo
         result = aml.binary_eval(source, by="booked:month")
         assert sizes(result) == times.strftime("%Y-%m").value_counts().to_dict()
         assert result.provenance["time_zone"].endswith(zone)
+
+
+def test_only_reaches_into_a_record_as_by_does():
+    cases = [{"label": 1, "predicted": flag, "case": {"region": name}} for flag, name in enumerate("sn")]
+    result = aml.binary_eval(cases, only="case.region=n")
+    assert (result.tp, result.fn) == (1, 0)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from amlstats.data.counting import Coded, count
+from amlstats.data.answers import any_of, present_rows
+from amlstats.data.counting import count
 from amlstats.data.roles import SECONDS, TOKENS
 from amlstats.io.table import Table
 from amlstats.questions.steps.graded import Graded, infer
@@ -29,10 +30,7 @@ def repeats(request: Request, *, intervals: bool) -> Iterator[Repeats]:
         answers = rows.answers[detector.name]
         if detector.runs == 1 or answers.verdict is None or roles.id is None:
             continue
-        left_out = ~request.design.labelled
-        for mask in answers.unanswered, answers.absent:
-            left_out |= False if mask is None else mask
-        graded = Graded(request, left_out)
+        graded = Graded(request, any_of([~request.design.labelled, answers.unanswered, answers.absent]))
         calls = graded.design, rows.counted.coded[roles.id].codes[graded.kept], answers.verdict[graded.kept]
         pairs, agrees = pairs_of_runs(*calls, detector.runs)
         if not len(agrees):
@@ -66,9 +64,8 @@ def costs(request: Request) -> Iterator[Cost]:
 
 
 def _mean(table: Table, column: str) -> float | None:
-    counted = count(table, [], [column])
-    values = Coded.of(counted.raw[column])
-    filled = np.array([bool(text) for text in values.texts])[values.codes]
+    counted = count(table, [column], [column])
+    filled = present_rows(counted, column)
     if not filled.any():
         return None
     return round(float(np.average(counted.numbers(column, filled), weights=counted.count * filled)), 6)

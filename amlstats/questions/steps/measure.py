@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 
-from amlstats.data.answers import Answers
+from amlstats.data.answers import Answers, any_of
 from amlstats.data.roles import Detector
 from amlstats.questions.steps.graded import Graded
 from amlstats.questions.steps.request import Request, can_give
@@ -86,8 +86,8 @@ def measure(
     as_sampled: dict[Key, float] = {}
     if design.weighted or options.prevalence:
         bare = request.with_options(prevalence=None)
-        left_out = ~design.labelled if answers.ungraded is None else ~design.labelled | answers.ungraded
-        unweighted = Graded(bare, left_out if left_out.any() else None, Design(design.gold, design.count))
+        left_out = any_of([~design.labelled if design.reweighted else None, answers.ungraded])
+        unweighted = Graded(bare, left_out, Design(design.gold, design.count))
         as_sampled = _points(unweighted, name, answers, [m for m in metrics if m != "recall_at_budget"])
 
     estimates = []
