@@ -45,7 +45,8 @@ def _plainly_distinct(table: Table, id: str) -> bool:
         if isinstance(ids.dtype, np.dtype) and ids.dtype.kind in "iu":
             return bool(np.diff(np.sort(ids.to_numpy())).all())
         if len(ids) < _WORTH_AN_ENGINE:
-            return False
+            texts = {text.strip() for text in ids.tolist() if isinstance(text, str)}
+            return len(texts - {""}) == len(ids)
         table = table.with_relation(replace(table, data=ids.to_frame()).relation)
     assert not isinstance(table.data, pd.DataFrame)
     if not table.data.implementation.is_duckdb():

@@ -1,10 +1,6 @@
 """Numbers that were saved as text, with decimal points or decimal commas."""
 
-from typing import TYPE_CHECKING, Any
-
-import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
+from typing import TYPE_CHECKING
 
 from amlstats.errors import InputError, plural
 from amlstats.io.engine import quote
@@ -58,18 +54,6 @@ def number_sql(
             f"such as {repr(example[:80]) if example else 'a blank or NaN'}."
         )
     return number
-
-
-def plain_numbers(column: "pd.Series[Any]") -> "pd.Series[Any]":
-    """Text as numbers if each is blank or plainly one, which is quicker than `number_sql`; else as it is."""
-    if pd.api.types.is_numeric_dtype(column):
-        return column
-    try:
-        numbers = pa.array(column, pa.large_string()).cast(pa.float64())
-    except pa.ArrowException:
-        return column
-    finite = pc.all(pc.is_finite(numbers)).as_py()
-    return pd.Series(numbers.to_numpy(zero_copy_only=False), name=column.name) if finite else column
 
 
 def _unreadable(relation: "DuckDBPyRelation", name: str, number: str) -> tuple[int, str | None]:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 from uuid import uuid4
 
 import narwhals as nw
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from amlstats.io.engine import reading
@@ -17,7 +19,7 @@ Frame = nw.LazyFrame[Any]
 
 def query(rows: Frame, sql: str) -> Frame:
     """A lazy query in the engine of some rows, for which ``{rows}`` stands."""
-    native, name = rows.to_native(), f"amlstats_{uuid4().hex}"
+    native, name = rows.to_native(), _new_name()
     if rows.implementation.is_spark_like():
         native = native.sparkSession.sql(sql, rows=native)
     else:
@@ -47,23 +49,59 @@ def values(columns: str, rows: Iterable[Sequence[object]]) -> str:
     return f"(VALUES {listed}) AS sent({columns})"
 
 
-@contextmanager
-def for_several_passes(table: Table, rows: Frame) -> Iterator[Frame]:
-    """Rows from a table. Those of a file are computed once and held by DuckDB, which may spill them."""
-    if not table.files:
-        yield rows
-        return
-    name, connection = f"amlstats_{uuid4().hex}", table.engine.connection
-    with reading():
-        rows.to_native().create(name)
-    try:
-        yield nw.from_native(connection.table(name))
-    finally:
-        connection.execute(f"DROP TABLE {name}")
+@dataclass(frozen=True)
+class Select:
+    """A query on a lazy table. It grows as text, which DuckDB binds far sooner than a chain of frames."""
+
+    table: Table
+    sql: str
+
+    @classmethod
+    def of(cls, table: Table, rows: Frame) -> Self:
+        """Some rows that come from a table, which is in Spark or in its own engine."""
+        if not table.own:
+            return cls(replace(table, data=rows), "{rows}")
+        table.engine.connection.register(name := _new_name(), rows.to_native())
+        return cls(table, name)
+
+    @property
+    def frame(self) -> Frame:
+        assert not isinstance(self.table.data, pd.DataFrame)
+        if not self.table.own:
+            return query(self.table.data, f"SELECT * FROM {self.sql}")
+        rows: Frame = nw.from_native(self.table.engine.query(f"FROM {self.sql}"))
+        return rows
+
+    def then(self, sql: str) -> Self:
+        """Another query, in which ``{rows}`` stands for this one."""
+        return replace(self, sql=f"({sql.replace('{rows}', self.sql)})")
+
+    def fetch(self, sql: str) -> pd.DataFrame:
+        """As `then`, but run at once."""
+        return collect(self.then(sql).frame)
+
+    def cases_by(self, *keys: str) -> NDArray[np.int64]:
+        """The distinct values of some whole numbers, in order, and their counts: an array for each."""
+        listed = ", ".join(f"{key} AS key_{at}" for at, key in enumerate(keys))
+        found = self.fetch(f"SELECT {listed}, count(*) AS cases FROM {{rows}} GROUP BY ALL").to_numpy(
+            np.int64
+        )
+        return found[np.lexsort(found.T[::-1])].T
+
+    @contextmanager
+    def for_several_passes(self) -> Iterator["Select"]:
+        """The same rows. Those of a file are computed once and held by DuckDB, which may spill them."""
+        if not self.table.files:
+            yield self
+            return
+        name, connection = _new_name(), self.table.engine.connection
+        with reading():
+            connection.execute(f"CREATE TABLE {name} AS FROM {self.sql}")
+        try:
+            yield replace(self, sql=name)
+        finally:
+            connection.execute(f"DROP TABLE {name}")
 
 
-def cases_by(rows: Frame, *keys: str) -> NDArray[np.int64]:
-    """The distinct values of some whole numbers in order, and then their counts, with a row for each."""
-    listed = ", ".join(f"{key} AS key_{at}" for at, key in enumerate(keys))
-    found = collect(query(rows, f"SELECT {listed}, count(*) AS cases FROM {{rows}} GROUP BY ALL"))
-    return np.array(sorted(found.itertuples(index=False)), np.int64).reshape(-1, len(keys) + 1).T
+def _new_name() -> str:
+    return f"amlstats_{uuid4().hex}"

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from amlstats.data import sample_file
-from amlstats.data.answers import as_printed, float_type_of, read_answers
+from amlstats.data.answers import as_printed
 from amlstats.data.cases import Cases
 from amlstats.data.counting import count
-from amlstats.data.drawing import MOST_DRAWN
+from amlstats.data.drawing import MOST_DRAWN, Quota, draw
 from amlstats.data.review_sheet import ORDER, Companion
 from amlstats.data.roles import listed
 from amlstats.errors import InputError, plural
@@ -20,8 +20,8 @@ from amlstats.io.text import as_text
 from amlstats.options import ConfidenceOption, LoadOptions, ReviewOptions, SampleOptions, takes
 from amlstats.questions.load import open_cases
 from amlstats.questions.review_outlook import outlook
-from amlstats.questions.review_strata import Allocation, SamplingFrame, band_ranks
-from amlstats.questions.sampling import draw_sample, every_case, open_frame
+from amlstats.questions.review_strata import Allocation, ReviewFrame
+from amlstats.questions.sampling import as_sample, open_population
 from amlstats.results.review import Outlook, ReviewSheet, Stratum
 from amlstats.stats.allocation import AIMS, Groups
 from amlstats.stats.power import smallest
@@ -63,9 +63,9 @@ def plan_review(source: Any = None, **options: Any) -> ReviewSheet:
         raise InputError(
             "earlier says what share of the alerts is suspicious, so leave out assume_precision."
         )
-    cases = open_frame(source, asked.given(LoadOptions), labelled=False)
+    cases = open_population(source, asked.given(LoadOptions), labelled=False)
     goal = _goal(cases, asked)
-    month = SamplingFrame(cases, band_ranks(goal, None if asked.margin else asked.size))
+    month = ReviewFrame(cases, goal, None if asked.margin else asked.size)
     findings = None if asked.earlier is None else month.findings(_earlier(asked, cases))
     precision = findings.precision if findings else asked.assume_precision or ASSUMED_PRECISION[goal]
     groups = month.groups(precision)
@@ -89,7 +89,7 @@ def plan_review(source: Any = None, **options: Any) -> ReviewSheet:
         if not findings and abs(p / precision - 1) > 0.1
     ]
     strata = _strata(month, allocation)
-    sample, companion = _draw(cases, month, allocation, strata, goal, asked.seed)
+    sample, companion = _draw(month, allocation, strata, goal, asked.seed)
     settings = {"goal": goal, "size": size, "margin": asked.margin, "seed": asked.seed}
     return ReviewSheet(
         settings=settings | {"confidence": asked.confidence},
@@ -97,7 +97,7 @@ def plan_review(source: Any = None, **options: Any) -> ReviewSheet:
         expected=expected(size),
         otherwise=tuple(others),
         earlier_labels=round(findings.labelled.sum()) if findings else None,
-        left_out=month.rows - sum(stratum.cases for stratum in strata),
+        left_out=month.size - sum(stratum.cases for stratum in strata),
         rows=_sheet(sample, cases, companion, asked),
         companion=companion,
     )
@@ -145,7 +145,7 @@ def _size_for(margin: float, expected: Callable[[int], Outlook], least: int, mos
     return min(smallest(lambda size: expected(min(size, most)).margin <= margin, least) or most, most)
 
 
-def _strata(month: SamplingFrame, allocation: Allocation) -> tuple[Stratum, ...]:
+def _strata(month: ReviewFrame, allocation: Allocation) -> tuple[Stratum, ...]:
     patterns, found = allocation.strata.pattern.tolist(), []
     for at, pattern in enumerate(patterns):
         band, bands = at - patterns.index(pattern) + 1, patterns.count(pattern)
@@ -155,8 +155,7 @@ def _strata(month: SamplingFrame, allocation: Allocation) -> tuple[Stratum, ...]
 
 
 def _draw(
-    cases: Cases,
-    month: SamplingFrame,
+    month: ReviewFrame,
     allocation: Allocation,
     strata: tuple[Stratum, ...],
     goal: str,
@@ -164,15 +163,19 @@ def _draw(
 ) -> tuple[Cases, Companion]:
     """The sample, and the part of it that the reviewer does not get."""
     named = {f"stratum {number}": stratum for number, stratum in enumerate(strata, 1)}
-    stratum = month.stratum_of_cases(allocation)
-    sample = draw_sample(cases, stratum, {name: s.labels for name, s in named.items()}, seed, month.names[0])
+    quotas = {
+        name: Quota(month.keys[allocation.stratum_of == at].tolist(), stratum.cases, stratum.labels)
+        for at, (name, stratum) in enumerate(named.items())
+    }
+    drawn = draw(month, month.key, quotas, seed)
+    sample = as_sample(month, drawn, quotas, seed, month.detectors[0])
     design = sample.source.design | {
         "format": sample_file.REVIEW_FORMAT,
         "goal": goal,
         "verdicts": {name: s.verdicts for name, s in named.items()},
-        "bands": {} if goal == "compare" else month.band_records(stratum, list(named)),
+        "bands": month.band_records(allocation, list(named)),
     }
-    rows, roles, counted = sample.to_frame(), sample.roles, every_case(sample)
+    rows, roles = sample.to_frame(), sample.roles
     texts = [sample_file.ID, sample_file.STRATUM, sample_file.CLUSTER, sample_file.PLACEHOLDER]
     hidden: dict[str, list[Any]] = {
         name: [None if pd.isna(value) else as_text(value) for value in rows[name]]
@@ -180,13 +183,11 @@ def _draw(
         if name is not None and name in rows
     }
     # Numbers are kept as numbers, so that they do not depend on the locale in which the sheet is saved.
-    for detector in roles.detectors:
-        if (
-            detector.score
-            and (scores := read_answers(counted, detector, roles, sample.options).score) is not None
-        ):
-            kind = float_type_of(counted, detector.score)
-            hidden[detector.score] = [as_printed(x, kind) if np.isfinite(x) else None for x in scores]
+    in_sample = {detector.name: detector.score for detector in roles.detectors}
+    for detector, own in zip(month.cases.roles.detectors, month.readings, strict=True):
+        if own.score and (column := in_sample[detector.name]):
+            scores = drawn[own.score].to_numpy(float)
+            hidden[column] = [as_printed(x, own.float_type) if np.isfinite(x) else None for x in scores]
     if roles.amount:
         hidden[roles.amount] = (
             count(sample.table, [], [roles.amount], each=True).numbers(roles.amount).tolist()

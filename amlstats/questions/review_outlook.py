@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from amlstats.options import IntervalOptions
-from amlstats.questions.review_strata import SamplingFrame
+from amlstats.questions.review_strata import ReviewFrame
 from amlstats.results.review import Outlook
 from amlstats.stats.allocation import Groups
 from amlstats.stats.arrays import Ints
@@ -28,7 +28,7 @@ POOR_DRAW = 0.5
 """The standard deviations by which the findings among common alerts are allowed to fall short."""
 
 
-def outlook(month: SamplingFrame, goal: str, strata: Groups, labels: Ints, confidence: float) -> Outlook:
+def outlook(month: ReviewFrame, goal: str, strata: Groups, labels: Ints, confidence: float) -> Outlook:
     """The widest interval to expect of the goal's figure, among the detectors or their pairs."""
     seen = np.flatnonzero(labels)
     found = np.clip(np.rint(labels * strata.risk * PARTS), 1, labels * PARTS - 1)[seen] / PARTS
@@ -38,14 +38,14 @@ def outlook(month: SamplingFrame, goal: str, strata: Groups, labels: Ints, confi
         np.append(found, labels[seen] - found),
         stratum=np.tile(seen, 2),
         totals=strata.cases.astype(float),
-        drawn_by=frozenset(month.names),
+        drawn_by=frozenset(month.detectors),
         unseen=tuple(verdicts[at] for at in np.flatnonzero(labels == 0)),
     )
     target = of_counts(METRICS["recall" if goal == "compare" else goal])
     options = IntervalOptions(confidence=confidence)
     alerts = strata.cases * (strata.pattern > 0)
     precision, outlooks = float(alerts @ strata.risk / alerts.sum()), []
-    for names in combinations(month.names, 2 if goal == "compare" else 1):
+    for names in combinations(month.detectors, 2 if goal == "compare" else 1):
         axes = [Axis(name, np.tile([verdicts[at][name] for at in seen], 2)) for name in names]
         cases = Tabulator(design).tabulate(axes, paired_cells if goal == "compare" else verdict_cells)
         inference = Inference(cases, [paired_contrast(target) if goal == "compare" else target], options)

@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from amlstats.data.answers import Answers, FloatType, any_of, float_type_of, read_answers, refuse_missing
+from amlstats.data.answers import float_type_of, refuse_missing
 from amlstats.data.cases import Cases
-from amlstats.data.counting import Counted
-from amlstats.data.score_bands import ScoreBands
+from amlstats.data.sampling_frame import Reading, SamplingFrame
+from amlstats.data.score_bands import ScoreBands, by_band
 from amlstats.errors import InputError
-from amlstats.questions.sampling import every_case
 from amlstats.stats.allocation import AIMS, Groups, level_of_bands
 from amlstats.stats.arrays import Bools, Floats, Ints, share, total_by
 
@@ -24,14 +23,10 @@ LEVELS = 128
 """More than the span of the levels that one detector can add."""
 
 
-def band_ranks(goal: str, size: int | None) -> Sequence[float]:
+def _band_ranks(goal: str, size: int | None) -> Sequence[float]:
     if goal not in BAND_RANKS:
         return FINE_RANKS
     return BAND_RANKS[goal][: None if size is None else max(1, size // LABELS_PER_BAND)]
-
-
-def _float_types(counted: Counted, cases: Cases) -> list[FloatType]:
-    return [float_type_of(counted, d.score) if d.score else np.float64 for d in cases.roles.detectors]
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,74 +38,74 @@ class Allocation:
     stratum_of: Ints
 
 
-class SamplingFrame:
-    """The cases to draw from, each with a key that holds its pattern and its level."""
+class ReviewFrame(SamplingFrame):
+    """The cases to draw from, counted by a ``key``, in SQL, that holds their pattern and their level."""
 
-    def __init__(self, cases: Cases, ranks: Sequence[float]) -> None:
-        counted, detectors = every_case(cases), cases.roles.detectors
-        self.names, types = cases.detectors, _float_types(counted, cases)
-        answers = [read_answers(counted, d, cases.roles, cases.options) for d in detectors]
-        for name, own in zip(self.names, answers, strict=True):
+    def __init__(self, cases: Cases, goal: str, size: int | None) -> None:
+        super().__init__(cases, cases.roles.detectors)
+        self.detectors, self._span = cases.detectors, LEVELS * len(cases.detectors)
+        for name, own in zip(self.detectors, self.readings, strict=True):
             if cases.options.unanswered in (None, "wrong"):  # Which verdict is wrong is not known yet.
                 way_out = "Set unanswered to 'alert', 'normal' or 'drop'."
                 refuse_missing(f"The detector {name!r}", own.folding, way_out)
-        dropped = any_of(own.skipped for own in answers)
-        self.rows, self.kept = len(counted.count), slice(None) if dropped is None else ~dropped
-        if not isinstance(self.kept, slice):
-            answers = [own.take(self.kept) for own in answers]
-        self.alerts = [int(np.count_nonzero(own.verdict == 1)) for own in answers]
-        if not any(self.alerts):
-            raise InputError("No detector flags any case. Check threshold, or the column of verdicts.")
-        self.bands = [
-            ScoreBands.of(own, d.threshold, kind, ranks)
-            for own, d, kind in zip(answers, detectors, types, strict=True)
-        ]
-        self._band_of, self._key_of = self._place(answers, types)
-        cases_by_key = np.bincount(self._key_of)
-        self._keys = np.flatnonzero(cases_by_key)
-        self._cases = cases_by_key[self._keys]
+        dropping = cases.options.unanswered == "drop"
+        kept = " AND ".join(own.answered for own in self.readings) if dropping else "true"
+        answers = ", ".join(column for own in self.readings for column in (own.verdict, own.score) if column)
+        with self.rows.then(f"SELECT {answers} FROM {{rows}} WHERE {kept}").for_several_passes() as rows:
+            self.bands = [
+                ScoreBands.of(rows, own, detector.threshold, _band_ranks(goal, size))
+                for own, detector in zip(self.readings, cases.roles.detectors, strict=True)
+            ]
+            if not any(bands.alerts for bands in self.bands):
+                raise InputError("No detector flags any case. Check threshold, or the column of verdicts.")
+            self.keys, self._cases = rows.cases_by(key := self._key(self.readings))
+            self._by_band = {
+                name: (bands, rows.cases_by(key, by_band(own, bands.cuts, range(len(bands.cases)))))
+                for name, bands, own in zip(self.detectors, self.bands, self.readings, strict=True)
+                if goal in BAND_RANKS and bands.line is not None
+            }
+        self.key = f"if({kept}, {key}, NULL)"
 
-    @cached_property
-    def _span(self) -> int:
-        return LEVELS * len(self.names)
-
-    def _place(self, answers: Sequence[Answers], types: Sequence[FloatType]) -> tuple[list[Ints], Ints]:
-        """Each case's band under each detector, and its key."""
-        band_of = [b.place(own, kind) for b, own, kind in zip(self.bands, answers, types, strict=True)]
-        key = np.zeros(len(band_of[0]), np.int32)
-        for own in answers:
-            key *= 2
-            key += own.verdict == 1
-        key *= self._span
-        key += self._span // 2
-        for bands, alerts, band in zip(self.bands, self.alerts, band_of, strict=True):
-            key += level_of_bands(bands.cases, alerts, scored=bands.scored)[band]
-        return band_of, key
+    def _key(self, readings: Sequence[Reading]) -> str:
+        terms = [str(self._span // 2)]
+        for at, (own, bands) in enumerate(zip(readings, self.bands, strict=True), 1):
+            levels = level_of_bands(bands.cases, bands.alerts, scored=bands.scored)
+            terms.append(f"{own.verdict} * {self._span << len(readings) - at}")
+            terms.append(by_band(own, bands.cuts, levels))
+        return " + ".join(terms)
 
     def groups(self, precision: float) -> Groups:
         """The cases of each pattern and level, if this share of the alerts is suspicious."""
-        pattern, level = np.divmod(self._keys, self._span)
-        return Groups.guessed(len(self.names), pattern, level - self._span // 2, self._cases, precision)
+        pattern, level = np.divmod(self.keys, self._span)
+        return Groups.guessed(len(self.detectors), pattern, level - self._span // 2, self._cases, precision)
 
     def verdicts(self, pattern: int) -> dict[str, int]:
-        return dict(zip(self.names, map(int, f"{pattern:0{len(self.names)}b}"), strict=True))
+        return dict(zip(self.detectors, map(int, f"{pattern:0{len(self.detectors)}b}"), strict=True))
 
     def findings(self, earlier: Cases) -> "EarlierLabels":
         """An earlier month's labels, each in the nearest of this month's groups that has its pattern."""
         rows = earlier.rows()
-        answers = list(rows.answers.values())
+        answers, readings = list(rows.answers.values()), []
+        columns: dict[str | None, Any] = {}
         kinds = [(own.verdict is not None, own.score is not None) for own in answers]
         if kinds != [(True, bands.scored) for bands in self.bands]:
             raise InputError("The earlier month needs the same detectors, with the same kinds of answers.")
-        key = self._place(answers, _float_types(rows.counted, earlier))[1]
-        group = np.searchsorted((self._keys[:-1] + self._keys[1:]) / 2, key)
+        for at, (own, detector) in enumerate(zip(answers, earlier.roles.detectors, strict=True)):
+            assert own.verdict is not None
+            kind = float_type_of(rows.counted, detector.score) if detector.score else np.float64
+            readings.append(reading := Reading.of(at, detector, kind))
+            columns[reading.verdict] = own.verdict.astype(int)
+            columns |= {reading.score: own.score} if reading.score else {}
+        sql = f"SELECT {self._key(readings)} AS own FROM {{rows}}"
+        key = earlier.table.engine.query(sql, rows=pd.DataFrame(columns)).fetchnumpy()["own"]
+        group = np.searchsorted((self.keys[:-1] + self.keys[1:]) / 2, key)
         design = rows.design
-        labelled = design.count * design.labelled * (key // self._span == self._keys[group] // self._span)
-        weight, groups = labelled * design.stands_for, len(self._keys)
+        labelled = design.count * design.labelled * (key // self._span == self.keys[group] // self._span)
+        weight, groups = labelled * design.stands_for, len(self.keys)
         parts = (
             total_by(group, values, groups) for values in (labelled, weight, weight * (design.gold == 1))
         )
-        return EarlierLabels(self._keys >= self._span, *parts)
+        return EarlierLabels(self.keys >= self._span, *parts)
 
     def allocate(self, goal: str, size: int, groups: Groups, findings: "EarlierLabels | None") -> Allocation:
         stratum_of = groups.strata(AIMS[goal], size)
@@ -119,23 +114,14 @@ class SamplingFrame:
             strata = findings.guide(strata, stratum_of)
         return Allocation(strata, strata.allocate(AIMS[goal], size), stratum_of)
 
-    def stratum_of_cases(self, allocation: Allocation) -> Ints:
-        """The stratum of each of the table's rows; -1 for one that was dropped as unanswered."""
-        lookup = np.zeros(self._keys[-1] + 1, np.int16)
-        lookup[self._keys] = allocation.stratum_of
-        stratum = np.full(self.rows, -1, np.int16)
-        stratum[self.kept] = lookup[self._key_of]
-        return stratum
-
-    def band_records(self, stratum: Ints, names: Sequence[str]) -> dict[str, Any]:
+    def band_records(self, allocation: Allocation, names: Sequence[str]) -> dict[str, Any]:
         """For each detector with a line, its cuts, and the cases of each stratum in each band."""
         found = {}
-        for name, bands, band in zip(self.names, self.bands, self._band_of, strict=True):
-            if bands.line is not None:
-                width = len(bands.cases)
-                table = np.bincount(stratum[self.kept] * np.int32(width) + band, minlength=len(names) * width)
-                cases = dict(zip(names, table.reshape(-1, width).tolist(), strict=True))
-                found[name] = {"cuts": bands.cuts, "line": bands.line, "cases": cases}
+        for name, (bands, (key, band, cases)) in self._by_band.items():
+            table = np.zeros((len(names), len(bands.cases)), np.int64)
+            np.add.at(table, (allocation.stratum_of[self.keys.searchsorted(key)], band), cases)
+            by_stratum = dict(zip(names, table.tolist(), strict=True))
+            found[name] = {"cuts": bands.cuts, "line": bands.line, "cases": by_stratum}
         return found
 
 

@@ -6,31 +6,32 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
+import pandas as pd
 
 from amlstats.data import sample_file
-from amlstats.data.answers import read_answers, read_classes
 from amlstats.data.cases import Cases
-from amlstats.data.counting import Counted, count, listed_out
-from amlstats.data.drawing import DRAWN_ID, DRAWN_STRATUM, draw, in_one_order
+from amlstats.data.counting import listed_out
+from amlstats.data.drawing import DRAWN_ID, DRAWN_STRATUM, Quota, draw
 from amlstats.data.ids import check_ids
-from amlstats.data.labels import MISSING, SUSPICIOUS
+from amlstats.data.labels import NORMAL, SUSPICIOUS
+from amlstats.data.roles import Detector
+from amlstats.data.rows import read_rows
+from amlstats.data.sampling_frame import SamplingFrame
 from amlstats.datasets import case_text
 from amlstats.errors import InputError, plural
-from amlstats.io.numbers import plain_numbers
-from amlstats.io.table import fold_name
+from amlstats.io.table import HIDDEN, ORDER, fold_name, pick
 from amlstats.options import LoadOptions, SampleOptions, takes
 from amlstats.questions.load import RULES, open_cases, with_built_in
-from amlstats.stats.arrays import Ints
-from amlstats.stats.design import GOLD
+from amlstats.stats.arrays import total_by
+from amlstats.stats.design import GOLD, Design
 
 
 class _Draw(SampleOptions, LoadOptions):
     pass
 
 
-def open_frame(source: Any, given: Mapping[str, Any], *, labelled: bool) -> Cases:
-    """The sampling frame: all the cases, in a table whose rows keep one order."""
+def open_population(source: Any, given: Mapping[str, Any], *, labelled: bool) -> Cases:
+    """All the cases, once it is sure that a sample can be drawn from them."""
     cases = open_cases(source, given, labelled=labelled)
     own = cases.options
     if cases.roles.weight or own.population or (labelled and own.unlabelled == "reweight"):
@@ -48,28 +49,22 @@ def open_frame(source: Any, given: Mapping[str, Any], *, labelled: bool) -> Case
     table = listed_out(cases.current())
     if cases.source.transactions:
         table = with_built_in(replace(cases.source, tables=(table,)), [RULES]).tables[0]
-    return replace(cases, table=in_one_order(table, cases.roles.id))
+    return replace(cases, table=table)
 
 
-def every_case(cases: Cases) -> Counted:
-    """The detectors' columns with a row for every case, for `read_answers` to read and strata to be made."""
-    detectors = cases.roles.detectors
-    counted = count(cases.table, [d.verdict for d in detectors], [d.score for d in detectors], each=True)
-    if cases.table.dot_may_group:
-        return counted
-    return replace(counted, raw={name: plain_numbers(column) for name, column in counted.raw.items()})
-
-
-def draw_sample(cases: Cases, stratum: Ints, sizes: Mapping[str, int], seed: int, drawn_by: str) -> Cases:
-    """So many cases of each named stratum. ``stratum`` is each case's place among them, or -1 for none."""
-    roles = cases.roles
-    population = {name: int(np.count_nonzero(stratum == number)) for number, name in enumerate(sizes)}
-    drawn = draw(cases.table, roles, stratum, list(sizes.values()), seed)
-    ids, names = drawn[DRAWN_ID], drawn[DRAWN_STRATUM].map(dict(enumerate(sizes)))
+def as_sample(
+    frame: SamplingFrame, drawn: pd.DataFrame, strata: Mapping[str, Quota], seed: int, drawn_by: str
+) -> Cases:
+    """Drawn rows as cases that carry their design."""
+    cases, roles = frame.cases, frame.cases.roles
+    drawn = drawn[[DRAWN_ID, DRAWN_STRATUM, *map(frame.names.__getitem__, cases.columns)]]
+    drawn = drawn.set_axis([DRAWN_ID, DRAWN_STRATUM, *cases.columns], axis=1)
+    population = {name: stratum.cases for name, stratum in strata.items()}
+    ids, names = drawn[DRAWN_ID], drawn[DRAWN_STRATUM].map(dict(enumerate(strata)))
     added: dict[str, Any] = {
         sample_file.ID: ids,
         sample_file.LABEL: drawn[roles.label] if roles.label else None,
-        sample_file.WEIGHT: names.map(population) / names.map(sizes),
+        sample_file.WEIGHT: names.map(population) / names.map(names.value_counts()),
         sample_file.STRATUM: names,
     }
     if roles.cluster:
@@ -148,25 +143,41 @@ def balanced_sample(source: Any = None, **options: Any) -> Cases:
     [5.0, 95.0]
     """
     asked = _Draw.parse(options)
-    cases = open_frame(source, asked.given(LoadOptions), labelled=True)
-    roles, own = cases.roles, cases.options
-    assert roles.label is not None
-    # A verdict may be missing for now: the sample is where a judge gives them.
-    checked = replace(
-        cases, options=own.model_copy(update={"unanswered": own.unanswered or "drop"}), _counted={}
-    )
-    if checked.rows().design.reweighted:
+    cases = open_population(source, asked.given(LoadOptions), labelled=True)
+    assert cases.roles.label is not None
+    frame = SamplingFrame(cases, cases.roles.detectors, cases.roles.label)
+    if (design := _as_labelled(frame)).reweighted:
         raise InputError("No non-alert has a label, so no sample could show what is missed.")
-    gold, _ = read_classes(count(cases.table, [roles.label], each=True), roles.label, None, roles, own)
-    normal, suspicious = np.bincount(gold[gold != MISSING], minlength=2).tolist()
+    normal, suspicious = (design.cases(design.gold == gold) for gold in (NORMAL, SUSPICIOUS))
     if not (suspicious and normal and 2 <= asked.size <= suspicious + normal):
         raise InputError(
             f"Cannot draw a balanced sample of {asked.size:,} from {suspicious:,} suspicious and "
             f"{plural(normal, 'normal case')}."
         )
     positives = min(suspicious, max(asked.size // 2, asked.size - normal))
-    sizes = {"suspicious": positives, "normal": asked.size - positives}
-    return draw_sample(cases, np.where(gold == MISSING, -1, gold != SUSPICIOUS), sizes, asked.seed, GOLD)
+    strata = {
+        "suspicious": Quota([SUSPICIOUS], suspicious, positives),
+        "normal": Quota([NORMAL], normal, asked.size - positives),
+    }
+    drawn = draw(frame, frame.classes(cases.roles.label), strata, asked.seed)
+    return as_sample(frame, drawn, strata, asked.seed, GOLD)
+
+
+def _as_labelled(frame: SamplingFrame) -> Design:
+    """The labels as grading would check and read them. Scores count by their verdicts, so few rows differ."""
+    roles, options = frame.cases.roles, frame.cases.options
+    labels = filter(None, [roles.id, roles.label, *roles.other_labels, *roles.other_labels.values(), ORDER])
+    names, columns, detectors = {frame.names[c]: c for c in labels if c in frame.names}, ["*"], []
+    for at, (detector, own) in enumerate(zip(roles.detectors, frame.readings, strict=True)):
+        if own.verdict:
+            name = names[f"given_{at}"] = f"{HIDDEN}verdict_{at}"
+            columns.append(f"if({own.answered}, {own.verdict}, NULL) AS given_{at}")
+            detectors.append(Detector(detector.name, name))
+    rows = pick(frame.rows.then(f"SELECT {', '.join(columns)} FROM {{rows}}").frame, names)
+    roles = replace(roles, detectors=tuple(detectors), cluster=None, amount=None, unchecked_id=None)
+    # A verdict may be missing for now: the sample is where a judge gives them.
+    options = options.model_copy(update={"unanswered": options.unanswered or "drop"})
+    return read_rows(replace(frame.table, data=rows), roles, options).design
 
 
 @takes(SampleOptions, LoadOptions)
@@ -187,14 +198,14 @@ def sample_below_line(source: Any = None, **options: Any) -> Cases:
     {'non-alert': 10, 'alert': 5}
     """
     asked = _Draw.parse(options)
-    cases = open_frame(source, asked.given(LoadOptions), labelled=False)
+    cases = open_population(source, asked.given(LoadOptions), labelled=False)
     cases.need_detectors()
-    detector = cases.roles.detectors[0]
-    verdict = read_answers(every_case(cases), detector, cases.roles, cases.options).verdict
-    if verdict is None:
+    frame = SamplingFrame(cases, cases.roles.detectors[:1])
+    if (verdict := frame.readings[0].verdict) is None:
         raise InputError("Non-alerts need a verdict. Set threshold to get one from the scores.")
-    alerts = int(np.count_nonzero(verdict))
-    if asked.size > len(verdict) - alerts:
-        raise InputError(f"Cannot draw {asked.size:,} from {plural(len(verdict) - alerts, 'non-alert')}.")
-    sizes = {"alert": alerts, "non-alert": asked.size}
-    return draw_sample(cases, 1 - verdict, sizes, asked.seed, detector.name)
+    verdicts, held = frame.rows.cases_by(verdict)
+    passed, alerts = map(int, total_by(verdicts, held, 2))
+    if asked.size > passed:
+        raise InputError(f"Cannot draw {asked.size:,} from {plural(passed, 'non-alert')}.")
+    strata = {"alert": Quota([1], alerts, alerts), "non-alert": Quota([0], passed, asked.size)}
+    return as_sample(frame, draw(frame, verdict, strata, asked.seed), strata, asked.seed, cases.detectors[0])

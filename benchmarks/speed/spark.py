@@ -16,7 +16,8 @@ WORK = {
     "a cluster for every 2 rows": ("evaluate", {"cluster": "customer"}),
     "a different weight on every row": ("evaluate", {"weight": "w"}),
     "a different score on every row": ("evaluate", {"score": "s"}),
-    "balanced sample": ("balanced_sample", {}),
+    "balanced sample, with those scores": ("balanced_sample", {"score": "s", "threshold": 2}),
+    "review plan, with two such scores": ("plan_review", {"score": ["s", "t"], "threshold": 2, "size": 800}),
 }
 
 
@@ -37,6 +38,7 @@ def _drive(name: str, rows: int) -> None:
         f"pmod(xxhash64(id), {rows // 2}) AS customer",
         "exp(randn(3)) AS w",
         "randn(4) AS s",
+        "randn(5) AS t",
     )
     (function, options), started = WORK[name], perf_counter()
     getattr(aml, function)(frame, **options)

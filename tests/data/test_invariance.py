@@ -159,13 +159,25 @@ def test_spark_rolls_up_units_and_money_itself(spark, stored, monkeypatch):
         ("balanced_sample", {"predicted": "a", "cluster": "customer"}),
         ("sample_below_line", {"score": "sa", "threshold": 1.5}),
         ("plan_review", {"score": ["sa", "sb"], "threshold": 0.5, "goal": "compare"}),
+        ("plan_review", {"predicted": "b", "score": "text", "goal": "recall", "unanswered": "drop"}),
+        ("plan_review", {"score": "narrow", "threshold": 0.7, "goal": "precision"}),
     ],
 )
-def test_spark_draws_the_sample_that_pandas_does(spark, function, options):
-    rows = make(0).rename(columns={"region": "home.region"})
+def test_spark_draws_the_sample_that_pandas_does_and_sends_little_more(spark, function, options, monkeypatch):
+    rows = make(0, 5000).rename(columns={"region": "home.region"})
+    rows["sa"] += rows["id"] / 1e6
+    rows["narrow"], rows["text"] = (
+        rows["sa"].astype("float32"),
+        rows["sb"].astype(str).mask(rows["id"] < 9, "n/a"),
+    )
     frame, draw = spark.createDataFrame(pa.table(rows)).repartition(3), getattr(aml, function)
-    ours, expected = (draw(source, size=60, seed=3, **options).to_frame() for source in (frame, rows))
-    assert ours.to_csv() == expected.to_csv()
+    expected = draw(rows, size=60, seed=3, **options)
+    sizes, fetch = [], type(frame).toArrow
+    monkeypatch.setattr(type(frame), "toArrow", lambda self: sizes.append(len(rows := fetch(self))) or rows)
+    monkeypatch.setattr("amlstats.data.order_statistics.FEW_ROWS", 1000)
+    ours = draw(frame, size=60, seed=3, **options).to_frame()
+    assert ours.to_csv() == expected.to_frame().to_csv()
+    assert len(ours) < sum(sizes) < len(ours) + 300
     with pytest.raises(aml.InputError, match=r"\bid"):
         draw(frame.drop("id"), size=60, **options)
 
