@@ -6,7 +6,7 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache, cached_property
 from itertools import count, islice
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 LEAST_MEMORY, THREAD_MEMORY = 2500e6, 400e6
 """DuckDB's bytes in all, or for each thread if that is more. Beyond them, work spills to disk."""
 _BATCH_CELLS = 200_000
+_MAPPED_FROM = 1 << 20
+"""Fewer bytes are held in memory, since a mapped file stays open and a folder may have thousands."""
 
 
 def quote(name: str) -> str:
@@ -109,31 +111,32 @@ class Engine:
         relation.create(name)
         return self.connection.table(name)
 
-    def view(self, relation: "DuckDBPyRelation") -> tuple["DuckDBPyRelation", Callable[[Any], object]]:
-        """A view of a relation, and a function that puts another behind it, for queries built on it too."""
-        name = next(self._names)
+    def view(self, relation: "DuckDBPyRelation", name: str = "") -> str:
+        """A name for a relation in SQL. Given an earlier name, queries built on that now get these rows."""
+        name = name or next(self._names)
         relation.create_view(name)
-        return self.connection.sql(f"FROM {name}"), lambda other: other.create_view(name)
+        return name
 
-    def union(self, relations: "Sequence[DuckDBPyRelation]") -> "DuckDBPyRelation":
-        """The rows of each relation in turn. DuckDB 1.4 refuses a longer union, and reorders a nested one."""
-        names = [next(self._names) for _ in relations]
-        for name, relation in zip(names, relations, strict=True):
-            relation.create_view(name)
-        batches = (" UNION ALL FROM ".join(names[at : at + 500]) for at in range(0, len(names), 500))
-        return self.connection.sql(" UNION ALL ".join(f"(FROM {batch})" for batch in batches))
+    def union(self, queries: Sequence[str]) -> "DuckDBPyRelation":
+        """The rows of each query in turn. DuckDB 1.4 refuses a longer union, and reorders a nested one."""
+        batches = (") UNION ALL (".join(queries[at : at + 500]) for at in range(0, len(queries), 500))
+        return self.connection.sql(" UNION ALL ".join(f"(({batch}))" for batch in batches))
 
     def store(self, names: Sequence[str], rows: Iterable[Sequence[str]]) -> "DuckDBPyRelation":
-        """Rows of text, with empty text as null. They lie in a file that has no name."""
-        schema, rows = pa.schema([(name, pa.large_string()) for name in names]), iter(rows)
+        """Equally long rows of text, with empty text as null. They lie in a file that has no name."""
+        schema, rows, width = pa.schema([(name, pa.large_string()) for name in names]), iter(rows), len(names)
         with TemporaryFile() as file:
             with pa.ipc.new_stream(file, schema) as stream:
-                while batch := list(islice(rows, 1 + _BATCH_CELLS // len(names))):
-                    columns = [[cell or None for cell in column] for column in zip(*batch, strict=True)]
-                    stream.write_batch(pa.record_batch(columns, schema=schema))
+                # A flat list, unlike a list of rows, gives the garbage collector nothing to search.
+                while cells := [c or None for row in islice(rows, 1 + _BATCH_CELLS // width) for c in row]:
+                    stream.write_batch(
+                        pa.record_batch([cells[at::width] for at in range(width)], schema=schema)
+                    )
+            large = file.tell() >= _MAPPED_FROM
             file.flush()
-            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        return self.connection.from_arrow(pa.ipc.open_stream(pa.py_buffer(mapped)).read_all())
+            file.seek(0)
+            content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if large else file.read()
+        return self.connection.from_arrow(pa.ipc.open_stream(pa.py_buffer(content)).read_all())
 
 
 @contextmanager

@@ -18,6 +18,8 @@ from amlstats.io.pool import meanwhile
 
 LARGE_BYTES = 8 << 20
 HEAD_BYTES = 1 << 20
+SHORT_BYTES = 200_000
+"""Less text than this is copied in the time that it takes to set up a scan."""
 MAX_LINE = 16_000_000
 MAX_EMPTY_LINES = 2_000_000
 _FILLER = ' \t\r\n,;|"'
@@ -101,19 +103,22 @@ class InputFile:
         self.encoding = "utf-8" if name in {"ascii", "utf-8-sig"} else name
         self.options_used.add("encoding")
 
-    def scannable(self) -> bool:
-        """Whether DuckDB may try it: it is UTF-8, and shows no endless line or run of empty ones.
+    def scannable(self, closing: bytes = b"") -> bool:
+        """Whether DuckDB should try it: it is not short, and has no endless line or run of empty ones.
 
         DuckDB drops such a line at the end of a file, which in an archive is reached only through the rest.
+        Nor does it miss the ``closing`` bracket of a document, which may be one line.
         """
         with self._bytes() as file:
             if not self.gzipped:
                 file.seek(max(0, self.path.stat().st_size - 2 * HEAD_BYTES))
+            end = b""
             while block := file.read(4 * HEAD_BYTES):
-                inner = block.rstrip(_FILLER.encode())
-                if len(block) > HEAD_BYTES and not (b"\n" in inner or b"\r" in inner):
+                inner = block.rstrip(_FILLER.encode() + b"\0")
+                if len(block) > HEAD_BYTES and not (inner if closing else b"\n" in inner or b"\r" in inner):
                     return False
-        return self.encoding == "utf-8"
+                end = block.rstrip() or end
+            return file.tell() >= SHORT_BYTES and end.endswith(closing)
 
     def open(self) -> IO[str]:
         """The text, with its line endings as they are."""

@@ -1,8 +1,10 @@
 """Files with the same columns as one table, in which each row knows its file."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
+from itertools import permutations
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
@@ -18,62 +20,70 @@ if TYPE_CHECKING:
 
 def stack(tables: Sequence[Table], name: str) -> Table:
     """The tables' rows in turn, with a column for their file, and one for each partition."""
-    parts = [t.with_relation(_add(t.on_trust, _partition(t.name, t.columns))) for t in tables]
-    first, engine = parts[0], parts[0].engine
-    for part in parts[1:]:
-        _check_columns(first, part)
-    kinds = list(map(_kinds, parts))
-    mixed = {column for column in kinds[0] if len({kind[column] for kind in kinds}) > 1}
-    aligned = {part.name: _align(part, first.columns, mixed) for part in parts}
+    engine = tables[0].engine
+    parts = {table.name: _with_partition(table) for table in tables}
+    columns = parts[tables[0].name].columns
+    for file, rows in parts.items():
+        _check_columns({tables[0].name: columns, file: rows.columns})
+    types = {
+        (fold_name(c), str(kind)) for r in parts.values() for c, kind in zip(r.columns, r.types, strict=True)
+    }
+    mixed = {column for column, kinds in Counter(column for column, _ in types).items() if kinds > 1}
+    added = quote(_file_column(columns))
+    queries = {
+        file: f"SELECT {_aligned(rows, columns, mixed)}, {literal(file)} AS {added} FROM {engine.view(rows)}"
+        for file, rows in parts.items()
+    }
+
+    def first_rows(names: Sequence[str], limit: int) -> "DuckDBPyRelation":
+        return engine.union([f"{queries[name]} LIMIT {limit}" for name in names])
 
     def tidy() -> None:
-        for part in parts:
-            part.tidy()
+        for table in tables:
+            table.tidy()
 
     try:
-        _check_distinct(aligned)
+        _check_distinct(list(parts), first_rows)
     except InputError:
         tidy()
-        _check_distinct(aligned)
-    column = _file_column(first.columns)
-    rows = engine.union([_add(rows, {column: literal(file)}) for file, rows in aligned.items()])
-    table = Table.of(name, rows, engine, frozenset().union(*(part.repeated for part in parts)))
-    files = tuple(file for part in parts for file in part.files)
+        _check_distinct(list(parts), first_rows)
+    repeated = frozenset().union(*(table.repeated for table in tables))
+    table = Table.of(name, engine.union(list(queries.values())), engine, repeated)
+    files = tuple(file for table in tables for file in table.files)
     return replace(table, files=files, tidy=tidy, saved_alike=len({f.dot_may_group for f in files}) == 1)
 
 
 @reading()
 def stack_parquet(files: Sequence[InputFile], name: str, engine: Engine) -> Table | None:
     """The same table in one scan, which hundreds of partitions need. None unless they have one schema."""
-    paths = f"[{', '.join(literal_path(file.path) for file in files)}]"
+    paths = {file.name: literal_path(file.path) for file in files}
+    every = f"[{', '.join(paths.values())}]"
     layouts = engine.attempt(f"""SELECT DISTINCT
         list_sort(list(concat_ws(' ', name, type, converted_type, logical_type)))
-        FROM parquet_schema({paths}) GROUP BY file_name""")
-    if (
-        layouts is None
-        or len(layouts) > 1
-        or "Float16" in str(layouts)
-        or "file_index" in str(layouts).lower()
-    ):
+        FROM parquet_schema({every}) GROUP BY file_name""")
+    if not layouts or len(layouts) > 1 or re.search("(?i)float16|file_index|file_row_number", str(layouts)):
         return None
-    scan = f"read_parquet({paths}, hive_partitioning = false)"
-    columns = engine.query(f"FROM {scan}").columns
-    partitions = [_partition(file.name, columns) for file in files]
-    if any(partition.keys() != partitions[0].keys() for partition in partitions):
+    columns = engine.query(f"FROM read_parquet({every}, hive_partitioning = false)").columns
+    partitions = {name: _partition(name, columns) for name in paths}
+    keys = partitions[files[0].name].keys()
+    if any(partition.keys() != keys for partition in partitions.values()):
         return None
 
-    lengths = dict(engine.query(f"SELECT file_name, num_rows FROM parquet_file_metadata({paths})").fetchall())
-    alike = defaultdict(list)
-    for file, partition in zip(files, partitions, strict=True):
-        alike[lengths.get(str(file.path)), *partition.values()].append(file)
-    for group in (group for group in alike.values() if len(group) > 1):
-        _check_distinct({f.name: engine.query(f"FROM read_parquet({literal_path(f.path)})") for f in group})
+    def first_rows(names: Sequence[str], limit: int | None) -> "DuckDBPyRelation":
+        by_file = {key: [partitions[name][key] for name in names] for key in keys}
+        by_file[_file_column([*columns, *keys])] = list(map(literal, names))
+        added = (
+            f"[{', '.join(values)}][file_index::INT + 1] AS {quote(key)}" for key, values in by_file.items()
+        )
+        scan = f"read_parquet([{', '.join(paths[name] for name in names)}], hive_partitioning = false)"
+        first = f"WHERE file_row_number < {limit}" if limit else ""
+        return engine.query(f"SELECT *, {', '.join(added)} FROM {scan} {first}")
 
-    by_file = {key: [partition[key] for partition in partitions] for key in partitions[0]}
-    by_file[_file_column([*columns, *by_file])] = [literal(file.name) for file in files]
-    added = (f"[{', '.join(values)}][file_index::INT + 1] AS {quote(key)}" for key, values in by_file.items())
-    rows = engine.query(f"SELECT *, {', '.join(added)} FROM {scan}")
-    return replace(Table.of(name, rows, engine, unique_names(columns)[1]), files=tuple(files))
+    lengths = dict(engine.query(f"SELECT file_name, num_rows FROM parquet_file_metadata({every})").fetchall())
+    shapes = {file.name: (lengths.get(str(file.path)), *partitions[file.name].values()) for file in files}
+    _check_distinct(_not_alone(shapes), first_rows)
+    table = Table.of(name, first_rows(list(paths), None), engine, unique_names(columns)[1])
+    return replace(table, files=tuple(files))
 
 
 def _file_column(columns: Sequence[str]) -> str:
@@ -93,44 +103,47 @@ def _partition(name: str, columns: Sequence[str]) -> dict[str, str]:
     }
 
 
-def _add(rows: "DuckDBPyRelation", columns: dict[str, str]) -> "DuckDBPyRelation":
-    return rows.project(", ".join(["*", *(f"{value} AS {quote(name)}" for name, value in columns.items())]))
+def _with_partition(table: Table) -> "DuckDBPyRelation":
+    added = [f"{value} AS {quote(key)}" for key, value in _partition(table.name, table.columns).items()]
+    return table.on_trust.project(", ".join(["*", *added])) if added else table.on_trust
 
 
-def _check_columns(first: Table, other: Table) -> None:
-    for has, lacks in (first, other), (other, first):
-        known = set(map(fold_name, lacks.columns))
-        if missing := [column for column in has.columns if fold_name(column) not in known]:
+def _check_columns(columns: dict[str, list[str]]) -> None:
+    for has, lacks in permutations(columns, 2):
+        known = set(map(fold_name, columns[lacks]))
+        if missing := [column for column in columns[has] if fold_name(column) not in known]:
             raise InputError(
-                f"{lacks.name} lacks {some(missing)}, which {has.name} has. Stacked files need the "
+                f"{lacks} lacks {some(missing)}, which {has} has. Stacked files need the "
                 "same columns. Choose them with a pattern, or pass a list to join files by id."
             )
 
 
-def _kinds(part: Table) -> dict[str, str]:
-    return dict(zip(map(fold_name, part.columns), map(str, part.on_trust.types), strict=True))
+def _aligned(rows: "DuckDBPyRelation", columns: Sequence[str], mixed: set[str]) -> str:
+    """SQL for the columns in one order and spelling, and as text where the files' types differ."""
+    values = {}
+    for column, kind in zip(rows.columns, rows.types, strict=True):
+        as_printed = "::VARCHAR::DOUBLE" if str(kind) == "FLOAT" else ""
+        text = json_as_text(f"to_json({quote(column)}{as_printed})")
+        values[fold_name(column)] = text if fold_name(column) in mixed else quote(column)
+    return ", ".join(f"{values[fold_name(name)]} AS {quote(name)}" for name in columns)
 
 
-def _align(part: Table, columns: Sequence[str], mixed: set[str]) -> "DuckDBPyRelation":
-    """The columns in one order and spelling, and as text where the files' types differ."""
-    values = {fold_name(column): quote(column) for column in part.columns}
-    for name in mixed:
-        as_printed = "::VARCHAR::DOUBLE" if _kinds(part)[name] == "FLOAT" else ""
-        values[name] = json_as_text(f"to_json({values[name]}{as_printed})")
-    return part.on_trust.project(", ".join(f"{values[fold_name(name)]} AS {quote(name)}" for name in columns))
+def _not_alone(marks: Mapping[str, Hashable]) -> list[str]:
+    """The files that share their mark with another."""
+    shared = Counter(marks.values())
+    return [name for name in sorted(marks) if shared[marks[name]] > 1]
 
 
 @reading()
-def _check_distinct(parts: "dict[str, DuckDBPyRelation]") -> None:
+def _check_distinct(names: list[str], first_rows: "Callable[[list[str], int], DuckDBPyRelation]") -> None:
     """Refuse two files with the same rows, however saved. Only those that start alike are read whole."""
-    alike = [list(parts)]
     for limit in 100, 2**60:
-        groups = defaultdict(list)
-        for name in (name for group in alike for name in group):
-            rows = parts[name].limit(limit)
-            digest = f"sum(hash({', '.join(map(quote, rows.columns))}))"
-            groups[rows.aggregate(digest).fetchall()[0][0]].append(name)
-        alike = [group for digest, group in groups.items() if len(group) > 1 and digest is not None]
-    if alike:
-        first, second, *_ = alike[0]
+        if not names:
+            return
+        rows = first_rows(names, limit)
+        *columns, file = map(quote, rows.columns)
+        digests = dict(rows.aggregate(f"{file}, sum(hash({', '.join(columns)}))", file).fetchall())
+        names = _not_alone(digests)
+    if names:
+        first, second, *_ = (name for name in names if digests[name] == digests[names[0]])
         raise InputError(f"{first} and {second} hold the same rows, which would count twice. Remove one.")

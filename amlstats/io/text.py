@@ -18,6 +18,8 @@ def as_text(value: Any) -> str:
     """A value as text: 7.0 is ``7``, a list or record is JSON, and missing is empty."""
     if isinstance(value, str):
         return value
+    if type(value) is int or type(value) is float:  # Most cells of a sheet, so they come early.
+        return "" if value != value else str(int(value) if value % 1 == 0 else value)
     if isinstance(value, dict | list):
         try:
             return json.dumps(value, ensure_ascii=False, default=_plain)
@@ -27,7 +29,7 @@ def as_text(value: Any) -> str:
         return as_text(value.tolist())
     if value is None or value != value:
         return ""
-    if isinstance(value, float | Decimal) and math.isfinite(value) and value == int(value):
+    if isinstance(value, Decimal) and math.isfinite(value) and value == int(value):
         return str(int(value))
     return str(value).removesuffix(" 00:00:00") if isinstance(value, date) else str(value)
 

@@ -9,8 +9,7 @@ import pandas as pd
 import pytest
 
 import amlstats as aml
-from amlstats.io import files
-from amlstats.io.formats import delimited
+from amlstats.io import files, origin
 
 CLEAN = (
     "label,predicted,w,segment\nyes,yes,1.5,Zürich\nno,yes,2,Genève\nno,no,1250.25,Zürich\nyes,no,1,Genève\n"
@@ -26,10 +25,11 @@ def read(source, **options):
 
 @pytest.fixture(params=["copied", "scanned in place"])
 def either_way(request, monkeypatch):
-    if request.param == "copied":
-        monkeypatch.setattr(delimited, "_in_place", lambda *arguments: arguments[-1]())
-    else:
+    if request.param == "scanned in place":
+        monkeypatch.setattr(origin, "SHORT_BYTES", 0)
         monkeypatch.setattr(files, "LARGE_BYTES", 0)
+    else:
+        monkeypatch.setattr(origin, "SHORT_BYTES", 10**9)
 
 
 @pytest.mark.usefixtures("either_way")

@@ -143,7 +143,7 @@ def test_text_past_a_limit_is_refused(write, monkeypatch, name, content, message
 
 @pytest.mark.parametrize("rest", [b"\n", b"1"])
 def test_a_small_archive_of_one_line_or_of_empty_ones_is_never_scanned(write, rest):
-    start = b"label,predicted\n" + b"1,1\n" * 100
+    start = b"label,predicted\n" + b"1,1\n" * 100_000
     assert origin.InputFile(write(gzip.compress(start), "a.csv.gz")).scannable()
     assert not origin.InputFile(write(gzip.compress(start + rest * 9_000_000, 1), "a.csv.gz")).scannable()
 

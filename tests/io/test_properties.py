@@ -9,7 +9,7 @@ import random
 import pytest
 
 from amlstats.errors import InputError
-from amlstats.io import files
+from amlstats.io import files, origin
 from amlstats.io.engine import Engine
 from amlstats.io.formats import delimited, records
 from amlstats.io.sources import open_table
@@ -44,6 +44,7 @@ def engine():
 @pytest.fixture(autouse=True)
 def every_file_is_large(monkeypatch):
     monkeypatch.setattr(files, "LARGE_BYTES", 0)
+    monkeypatch.setattr(origin, "SHORT_BYTES", 0)
 
 
 def cells(path, engine):
@@ -92,6 +93,20 @@ def test_a_csv_reads_back_however_it_is_saved(write, engine, seed):
     assert cells(path, engine) == rows
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_title_empty_rows_and_a_repeated_header_need_no_copy(write, engine, monkeypatch, encoding, ending):
+    lines = ["Alerts, March", "", "id,label", "a,Zürich", "", ",", "id,label", "b,Genève", ""]
+    monkeypatch.delattr(delimited, "read_grid")
+    path = write(ending.join(lines).encode(encoding))
+    assert cells(path, engine) == [["id", "label"], ["a", "Zürich"], ["b", "Genève"]]
+
+
+@pytest.mark.parametrize("title", ['"Alerts\nMarch"\n\n', "March\r\n", "March\r", '5" disk\n'])
+def test_no_title_takes_a_case_with_it(write, engine, title):
+    assert cells(write(title + "id,label\n" + "0,0\n" * 3), engine) == [["id", "label"], *[["0", "0"]] * 3]
+
+
 @pytest.mark.parametrize("seed", range(40))
 def test_a_damaged_csv_has_one_outcome_and_its_rows_stay_out_of_the_message(write, engine, monkeypatch, seed):
     rng = random.Random(seed)
@@ -106,15 +121,21 @@ def test_a_damaged_csv_has_one_outcome_and_its_rows_stay_out_of_the_message(writ
 
 
 @pytest.mark.parametrize("seed", range(30))
-def test_json_lines_scanned_in_place_read_as_the_same_records_in_a_document(write, engine, monkeypatch, seed):
+def test_json_scanned_in_place_reads_as_the_same_records_copied(write, engine, monkeypatch, seed):
     rng = random.Random(seed)
     items = [{"id": f"c{n}", "label": rng.choice(VALUES), "note": rng.choice(WORDS)} for n in range(150)]
     items[rng.randrange(110, 150)] = {"late": rng.choice(VALUES), "id": "last"}
-    expected = cells(write(json.dumps(items), "a.json"), engine)
+    expected = cells(write(json.dumps({"cases": items}), "wrapped.json"), engine)
     lines = [json.dumps(item, ensure_ascii=seed % 2) for item in items]
     lines.insert(rng.randrange(150), "")
     monkeypatch.delattr(records, "_copy")
     assert cells(write(rng.choice(["\n", "\r\n"]).join(lines), "a.jsonl"), engine) == expected
+    assert cells(write(json.dumps(items, indent=rng.choice([None, 1])), "a.json"), engine) == expected
+
+
+@pytest.mark.parametrize("end", ["", ",", ",]", ", null]", ", 3]", "]]", '{"a": 2}]', ', {"a": 1, "a": 2}]'])
+def test_a_long_list_that_is_cut_short_or_damaged_is_refused(write, engine, end):
+    assert isinstance(outcome(write("[" + ", ".join(['{"a": 1}'] * 150) + end, "a.json"), engine), str)
 
 
 @pytest.mark.parametrize("line", ['{"a": 1, "a": 2}', '{"a": "Ada', "[1]", "null", '{"a": 1}{"a": 2}', "Ada"])

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import amlstats as aml
-from amlstats.io import files
+from amlstats.io import files, origin
 
 JAN, FEB = "label,predicted\n1,1\n1,0\n0,0\n", "Predicted;LABEL\n1;1\n1;0\n"
 
@@ -22,6 +22,7 @@ def cells(source, by, **options):
 @pytest.mark.parametrize("pattern", ["", "*", "*.csv", "**/*.csv", "**.csv", "[jf]??.csv"])
 def test_each_row_knows_its_file(write, tmp_path, monkeypatch, pattern, large):
     monkeypatch.setattr(files, "LARGE_BYTES", 0 if large else 1000)
+    monkeypatch.setattr(origin, "SHORT_BYTES", 0 if large else 1000)
     for name, content in {
         "jan.csv": JAN + "\n,\n",
         "feb.csv": FEB,

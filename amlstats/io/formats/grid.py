@@ -40,40 +40,48 @@ def find_header(rows: Iterable[list[str]], wanted: Sequence[str]) -> Header:
     for position, row in enumerate(islice(rows, HEADER_WITHIN_ROWS)):
         cells = [fold_name(cell) for cell in row if cell.strip()]
         guesses.append(Header(len(names.intersection(cells)), len(cells), -position))
-    if most := max(guesses).wanted:
-        return next((g for g in guesses if g.wanted >= min(most, 2) and g.filled > 1), max(guesses))
+        if guesses[-1].wanted > 1:
+            return guesses[-1]
+    if max(guesses).wanted:
+        return next((g for g in guesses if g.wanted and g.filled > 1), max(guesses))
     usual = sorted(guess.filled for guess in guesses if guess.filled)
     return next(guess for guess in guesses if not usual or guess.filled >= usual[len(usual) // 2])
 
 
-def read_grid(rows: Iterable[Row], name: str, options: ReadOptions) -> Table:
-    """The cases under the header, past any title and empty rows."""
-    filled = (row for row in rows if any(map(str.strip, row[1])))
+def split_header(rows: Iterable[Row], name: str, options: ReadOptions) -> tuple[Row, int, Iterator[Row]]:
+    """The header, how many fields a case has, and the rows under it. A title and empty rows are left out."""
+    filled = (row for row in rows if "".join(row[1]).strip())
     head = list(islice(filled, HEADER_WITHIN_ROWS))
     if not head:
         raise InputError(f"{name} is empty.")
-    (_, header), *body = head[find_header((cells for _, cells in head), options.wanted).position :]
+    (line, header), *body = head[find_header((cells for _, cells in head), options.wanted).position :]
     # Some exports end the header, or every row but the header, with a separator.
     width = len(body[0][1]) if body else len(header)
     if any(map(str.strip, header[width:])) or any(
         len(cells) != width for _, cells in body if cells != header
     ):
         width = len(header)
-    names, repeated = file_columns(header[:width], name)
-    cases = _cases(chain(body, filled), header[:width], width, name)
+    return (line, header[:width]), width, chain(body, filled)
+
+
+def read_grid(rows: Iterable[Row], name: str, options: ReadOptions) -> Table:
+    """The cases under the header."""
+    (_, header), width, body = split_header(rows, name, options)
+    names, repeated = file_columns(header, name)
+    cases = _cases(body, header, width, name)
     return Table.of(name, options.engine.store(names, cases), options.engine, repeated)
 
 
 def _cases(rows: Iterable[Row], header: list[str], width: int, name: str) -> Iterator[list[str]]:
     """The rows but for repeats of the header. No message quotes one: it may name a customer."""
     columns, kept = [fold_name(cell) for cell in header], len(header)
-    titles = set(columns)
+    titles, fold_uncached = set(columns), fold_name.__wrapped__  # Ids would only churn its cache.
     # "Total" closes a table if no case follows it. Elsewhere it may be a customer's name or a segment's.
     latest: tuple[int, str] | None = None
     closing, names = [], set()
     for line, cells in rows:
-        first = next(filter(str.strip, cells))
-        if (opening := fold_name(first)) in titles:
+        first = cells[0].strip() or next(filter(str.strip, cells))
+        if (opening := fold_uncached(first)) in titles:
             again = [fold_name(cell) for cell in cells]
             if again[:kept] == columns and not any(again[kept:]):
                 closing.append(latest)
@@ -85,7 +93,7 @@ def _cases(rows: Iterable[Row], header: list[str], width: int, name: str) -> Ite
             names.add(latest[1])
             latest = None
         if _TOTAL.fullmatch(opening):
-            latest = line, first.strip().partition("(")[0].strip()
+            latest = line, first.partition("(")[0].strip()
             if re.match(_NEVER_A_NAME, opening):
                 raise _total_row(name, *latest)
         if len(cells) != width or any(cells[kept:]):

@@ -20,11 +20,14 @@ HEAD_RECORDS = 100
 
 def read_json(file: InputFile, options: ReadOptions) -> Table:
     file.choose_encoding(options.encoding)
-    if not _by_line(file, options):
-        found = _in_document(file, options)
-        return _copy(lambda: found, file.name, options.engine)
-    table = _in_place(file, options.engine) if file.scannable() else None
-    return table or _copy(partial(_on_lines, file), file.name, options.engine)
+    by_line = _by_line(file, options)
+    scannable = file.scannable() if by_line else file.live and file.scannable(closing=b"]")
+    if scannable and file.encoding == "utf-8" and (table := _in_place(file, options.engine, by_line=by_line)):
+        return table
+    if by_line:
+        return _copy(partial(_on_lines, file), file.name, options.engine)
+    found = _in_document(file, options)
+    return _copy(lambda: found, file.name, options.engine)
 
 
 def _by_line(file: InputFile, options: ReadOptions) -> bool:
@@ -37,22 +40,29 @@ def _by_line(file: InputFile, options: ReadOptions) -> bool:
     return ending(file.name) != ".json" and not options.records and first[:1] != "[" and first.strip() != "{"
 
 
+def _record(pairs: list[tuple[str, Any]]) -> Record:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        raise ValueError(f"has a key twice in one object, among {some(fields)}")
+    return fields
+
+
+def _whole_number(digits: str) -> int:
+    if len(digits) > MAX_DIGITS:
+        raise ValueError(f"has a number over the limit of {MAX_DIGITS} digits")
+    return int(digits)
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_record, parse_int=_whole_number)
+
+
 def _parse(text: str, name: str, line: int = 0) -> Any:
-    def record(pairs: list[tuple[str, Any]]) -> Record:
-        fields = dict(pairs)
-        if len(fields) < len(pairs):
-            raise InputError(f"{name} has a key twice in one object, among {some(fields)}.")
-        return fields
-
-    def whole_number(digits: str) -> int:
-        if len(digits) > MAX_DIGITS:
-            raise InputError(f"{name} has a number over the limit of {MAX_DIGITS} digits.")
-        return int(digits)
-
     try:
-        return json.loads(text, object_pairs_hook=record, parse_int=whole_number)
+        return _DECODER.decode(text)
     except json.JSONDecodeError as error:
         raise InputError(f"{name} is not valid JSON on line {line or error.lineno}: {error.msg}.") from None
+    except ValueError as error:
+        raise InputError(f"{name} {error}.") from None
 
 
 def _copy(records: Callable[[], Iterable[Record]], name: str, engine: Engine) -> Table:
@@ -75,21 +85,26 @@ def _on_lines(file: InputFile) -> Iterator[Record]:
             yield record
 
 
-def _in_place(file: InputFile, engine: Engine) -> Table | None:
-    """The lines as DuckDB scans them, if a look at every one finds nothing to mend or refuse."""
-    head = list(islice(_on_lines(file), HEAD_RECORDS))
-    nested = any(isinstance(value, dict | list) for record in head for value in record.values())
-    with file.open() as text:
-        marked = text.read(1) == "\ufeff"
-    # DuckDB spaces nested values in its own way, and a judge's saved verdicts hold a hash of that text.
-    if marked or len(head) < HEAD_RECORDS or not head[0] or (nested and not file.live):
-        return None
+def _in_place(file: InputFile, engine: Engine, *, by_line: bool) -> Table | None:
+    """The records as DuckDB scans them, if a look at every one finds nothing to mend or refuse."""
     source = f"""{literal_path(file.path)}, hive_partitioning = false,
         compression = '{"gzip" if file.gzipped else "uncompressed"}'"""
-    lines = f"""read_csv({source}, auto_detect = false, header = false, columns = {{line: 'VARCHAR'}},
-        sep = '\x1f', quote = '', escape = '')"""
+    layout = "format = 'newline_delimited'" if by_line else "format = 'array'"
+    texts = f"read_json_objects({source}, {layout})"
+    try:
+        head = [
+            _DECODER.decode(text) for (text,) in engine.attempt(f"FROM {texts} LIMIT {HEAD_RECORDS}") or ()
+        ]
+    except ValueError:
+        return None
+    if not _is_records(head):
+        return None
+    nested = any(isinstance(value, dict | list) for record in head for value in record.values())
+    # DuckDB spaces nested values in its own way, and a judge's saved verdicts hold a hash of that text.
+    if not head[0] or (nested and not (file.live and by_line)):
+        return None
     usual = f"[{', '.join(map(literal, head[0]))}]"
-    found = engine.attempt(f"SELECT DISTINCT json_keys(line) AS keys FROM {lines} WHERE keys <> {usual}")
+    found = engine.attempt(f"SELECT DISTINCT json_keys(json) AS keys FROM {texts} WHERE keys <> {usual}")
     if found is None or not all(keys and len(set(keys)) == len(keys) for (keys,) in found):
         return None
     keys = list(
@@ -97,10 +112,10 @@ def _in_place(file: InputFile, engine: Engine) -> Table | None:
     )
     if file_columns(keys, file.name)[0] != keys:
         return None
-    texts = {key for key in keys if {type(record.get(key)) for record in head} - {type(None)} == {str}}
-    types = ", ".join(f"{literal(key)}: '{'VARCHAR' if key in texts else 'JSON'}'" for key in keys)
-    values = [f"nullif({quote(k) if k in texts else json_as_text(quote(k))}, '') AS {quote(k)}" for k in keys]
-    sql = f"SELECT {', '.join(values)} FROM read_ndjson({source}, columns = {{{types}}})"
+    words = {key for key in keys if {type(record.get(key)) for record in head} - {type(None)} == {str}}
+    types = ", ".join(f"{literal(key)}: '{'VARCHAR' if key in words else 'JSON'}'" for key in keys)
+    values = [f"nullif({quote(k) if k in words else json_as_text(quote(k))}, '') AS {quote(k)}" for k in keys]
+    sql = f"SELECT {', '.join(values)} FROM read_json({source}, {layout}, columns = {{{types}}})"
     return Table.of(file.name, engine.query(sql), engine)
 
 
