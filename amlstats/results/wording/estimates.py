@@ -107,15 +107,9 @@ def _names(rows: Sequence[Estimate | Counts]) -> list[list[str]]:
     return [[row.detector * several, total if row.group is None else row.group] for row in rows]
 
 
-def estimate_table(
-    caption: str,
-    rows: Sequence[Estimate],
-    confidence: float | None,
-    subject: str = "detector",
-    gates: Sequence[Gate] = (),
-) -> Listing:
+def estimate_table(rows: Sequence[Estimate], confidence: float | None, gates: Sequence[Gate]) -> Listing:
     """A row for each estimate, with all that is known of it."""
-    header = [subject, "segment", "metric", "estimate", f"{level(confidence or 0)} interval"]
+    header = ["detector", "segment", "metric", "estimate", f"{level(confidence or 0)} interval"]
     header += ["in the sample", "unanswered, at worst", "at best", "method"]
     cells = [
         [
@@ -128,7 +122,7 @@ def estimate_table(
         ]
         for names, row in zip(_names(rows), rows, strict=True)
     ]
-    return Listing(caption, header, cells, [row.note for row in rows])
+    return Listing("Metrics", header, cells, [row.note for row in rows])
 
 
 def count_table(rows: Sequence[Counts]) -> Listing:

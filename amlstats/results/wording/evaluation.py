@@ -188,6 +188,7 @@ def view(
     ]
     terms += [calls.TERMS] * bool(result.read.runs and result.counts)
     terms += [requirements.TERMS] * bool(gates)
+    given = [row for row in result.headline if row.metric in metrics]
     order = sorted(result.ranked(), key=lambda name: requirements.standing(result.gates_of(name, group)))
     return View(
         sentences,
@@ -197,12 +198,7 @@ def view(
             *tables,
             calls.table(result.repeats),
             *findings.band_tables(result.bands, settings.get("confidence", 0)),
-            estimates.estimate_table(
-                "Metrics",
-                [row for row in result.headline if row.metric in metrics],
-                settings.get("confidence"),
-                gates=gates,
-            ),
+            estimates.estimate_table(given, settings.get("confidence"), gates),
             estimates.count_table([row for row in result.counts if row.group == group]),
         ],
         [estimates.meanings([name for name in metrics if name not in shown], settings), *notes],
