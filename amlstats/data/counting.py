@@ -45,7 +45,7 @@ class Coded:
             ) from None
         codes += 1
         spell = str if column.dtype.kind in "iu" else as_text
-        return cls(codes, ["", *map(str.strip, map(spell, values.tolist()))])
+        return cls(codes, ["", *map(str.strip, map(spell, np.asarray(values, object).tolist()))])
 
     @classmethod
     def of_months(cls, dates: "pd.Series[Any]", key: Month) -> "Coded":

@@ -1,8 +1,7 @@
 """Shrinking a large table in its engine, where weights or clusters make nearly every row distinct."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
 
 import narwhals as nw
 import numpy as np
@@ -14,6 +13,7 @@ from amlstats.data.roles import Roles
 from amlstats.errors import InputError
 from amlstats.io.engine import reading
 from amlstats.io.numbers import number_sql
+from amlstats.io.sql import Frame, digest, query
 from amlstats.io.table import HIDDEN, Table, pick
 from amlstats.stats.design import BANDS_PER_DOUBLING
 
@@ -22,7 +22,6 @@ MANY_ROWS = 500_000
 MULTIPLICITY = f"{HIDDEN}multiplicity"
 """In a reduced table, how many clusters have just the same rows as this row's."""
 _HALF_OF_THE_DIGITS = 2.0**26
-Frame = nw.LazyFrame[Any]
 
 
 def reduced(table: Table, roles: Roles, keys: Iterable[Key | None]) -> Table:
@@ -32,20 +31,25 @@ def reduced(table: Table, roles: Roles, keys: Iterable[Key | None]) -> Table:
     distinct_anyway = roles.unit or roles.runs > 1 or any(set(roles.numbers) - {roles.weight})
     if not special or columns.count(special) > 1 or distinct_anyway or _is_small(table):
         return table
-    alias = {name: f"c{place}" for place, name in enumerate(dict.fromkeys(columns))}
     engine = table
     if isinstance(table.data, pd.DataFrame):
-        engine = table.with_relation(replace(table, data=table.data[list(alias)]).relation)
-    assert not isinstance(engine.data, pd.DataFrame)
-    rows = pick(engine.data, alias)
-    for month in used:
-        if isinstance(month, Month) and month.column not in used:
-            name = alias[month.column]
-            rows = rows.with_columns(coarsened(nw.col(name), rows.collect_schema()[name]).alias(name))
+        engine = table.with_relation(replace(table, data=table.data[list(dict.fromkeys(columns))]).relation)
+    rows, alias = working_rows(engine, [*used, *filter(None, [roles.weight])])
     found = (_by_cluster if roles.cluster else _by_weight)(engine, rows, alias[special])
     if found is None:
         return table
     return replace(table, data=found.rename(columns={new: old for old, new in alias.items()}), own=False)
+
+
+def working_rows(table: Table, keys: Sequence[Key]) -> tuple[Frame, dict[str, str]]:
+    """The columns of some keys, and their working names. Of a date, only enough to tell its month is kept."""
+    assert not isinstance(table.data, pd.DataFrame)
+    columns = dict.fromkeys(key.column if isinstance(key, Month) else key for key in keys)
+    alias = {name: f"c{place}" for place, name in enumerate(columns)}
+    rows = pick(table.data, alias)
+    for name in (alias[column] for column in columns if column not in keys):
+        rows = rows.with_columns(coarsened(nw.col(name), rows.collect_schema()[name]).alias(name))
+    return rows, alias
 
 
 def _is_small(table: Table) -> bool:
@@ -56,8 +60,7 @@ def _is_small(table: Table) -> bool:
 
 def _by_cluster(table: Table, rows: Frame, cluster: str) -> pd.DataFrame | None:
     """Each distinct content of a cluster once, named by its 64-bit hash. A blank cluster stays blank."""
-    spark = rows.implementation.is_spark_like()
-    if not (spark or rows.implementation.is_duckdb()):
+    if rows.implementation.is_polars():
         return None
     kind, others = rows.collect_schema()[cluster], [name for name in rows.columns if name != cluster]
     name = nw.col(cluster).fill_nan(None) if kind.is_float() else nw.col(cluster)
@@ -65,12 +68,8 @@ def _by_cluster(table: Table, rows: Frame, cluster: str) -> pd.DataFrame | None:
         name = name.cast(nw.String).str.strip_chars()
         name = nw.when(name != "").then(name)
     within = rows.with_columns(name.alias(cluster)).group_by(*rows.columns).agg(nw.len().alias("cases"))
-    # Spark's hash passes over a null, so that values could change places with it.
-    parts = ", ".join([*(f"{other}, {other} IS NULL" for other in others), "cases"])
-    digest = f"xxhash64({parts})" if spark else f"hash(hash({parts}))"
-    content = f"if({cluster} IS NULL, NULL, bit_xor({digest}) OVER (PARTITION BY {cluster})) AS {cluster}"
-    native, kept = within.to_native(), [*others, "cases", content]
-    contents = nw.from_native(native.selectExpr(*kept) if spark else native.project(", ".join(kept)))
+    content = f"if({cluster} IS NULL, NULL, bit_xor({digest(rows, [*others, 'cases'])}) OVER (PARTITION BY {cluster}))"
+    contents = query(within, f"SELECT {', '.join(others)}, cases, {content} AS {cluster} FROM {{rows}}")
     found = table.collect(contents.group_by(*contents.columns).agg(nw.len().alias(MULTIPLICITY)))
     return found.assign(**{COUNT: found["cases"] * found[MULTIPLICITY]}).drop(columns="cases")
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from amlstats.data.answers import Answers, Folding, present_rows, read_answers, read_classes, refuse_missing
 from amlstats.data.counting import Coded, Counted, Key, count
+from amlstats.data.engine_scores import PLACE, EngineScores, without_scores
 from amlstats.data.ids import check_ids
 from amlstats.data.labels import MISSING
 from amlstats.data.reduction import MULTIPLICITY, reduced
@@ -42,6 +43,8 @@ class Rows:
     """Where the rows are units, the cases that they were made of."""
     period: Ints | None = None
     """Where each month, or other period, has a budget of its own: the row's."""
+    scores: EngineScores | None = None
+    """Where scores stay in their engine, the way to them. ``answers`` then has only each row's highest."""
 
     @cached_property
     def flagging_all(self) -> tuple[str, ...]:
@@ -77,12 +80,14 @@ def read_rows(
 ) -> Rows:
     """Count the table and read what was counted. With ``each``, every case keeps its row, order and id."""
     keys = [*roles.texts, *roles.unit, *by, period, roles.id if each else None]
-    shrunk = table if each else reduced(table, roles, keys)
+    shrunk, scores = (
+        (table, None) if each else without_scores(table, roles, keys) or (reduced(table, roles, keys), None)
+    )
     alike = MULTIPLICITY if shrunk is not table and roles.cluster else None
     counted = count(
         shrunk,
         keys,
-        [*roles.numbers, alike],
+        [*roles.numbers, alike, PLACE if scores else None],
         each=each,
         summary=summary(roles),
         id=None if roles.unit or roles.cluster else roles.unchecked_id,
@@ -139,6 +144,7 @@ def read_rows(
         amount,
         rolled_up,
         number_rows(counted, [period], "budget's period")[0] if period else None,
+        scores and scores.take(counted.raw[PLACE].to_numpy()),
     )
 
 

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 from typing import Any, Self
 from uuid import uuid4
 
 import narwhals as nw
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from amlstats.io.engine import reading
@@ -41,6 +43,32 @@ def finite(number: str) -> str:
 def narrow_bin(number: str) -> str:
     """The bin of a double, among bins that are 0.4% wide and numbered in the order of their values."""
     return f"floor(sign({number}) * 256 * (700 + ln(least(abs({number}), 1e300) + 1e-300)))"
+
+
+def digest(rows: Frame, parts: Iterable[str]) -> str:
+    """A 64-bit hash of some values. Spark's passes over a null, so values could change places with one."""
+    listed = ", ".join(f"{part}, ({part}) IS NULL" for part in parts)
+    return f"xxhash64({listed})" if rows.implementation.is_spark_like() else f"hash(hash({listed}))"
+
+
+def element(rows: Frame, numbers: Iterable[float], place: str) -> str:
+    """The one among some doubles that is at a place, from 0."""
+    texts = f"split('{','.join(repr(float(number)) for number in numbers)}', ',')"
+    if rows.implementation.is_spark_like():
+        return f"CAST({texts} AS ARRAY<DOUBLE>)[{place}]"
+    return f"CAST({texts} AS DOUBLE[])[{place} + 1]"
+
+
+def batches(rows: Frame, size: int) -> Iterator[NDArray[np.float64]]:
+    """Rows of numbers in their order, at most so many at a time."""
+    if rows.implementation.is_spark_like():
+        found, width = rows.to_native().toLocalIterator(prefetchPartitions=True), len(rows.columns)
+        while len(numbers := np.fromiter(chain.from_iterable(islice(found, size)), float)):
+            yield numbers.reshape(-1, width)
+        return
+    for batch in pa.RecordBatchReader.from_stream(rows.to_native()):
+        for start in range(0, len(batch), size):
+            yield np.column_stack(batch.slice(start, size).columns).astype(float)
 
 
 def values(columns: str, rows: Iterable[Sequence[object]]) -> str:

@@ -14,7 +14,7 @@ from amlstats.questions.evaluation import grade
 from amlstats.questions.steps.graded import Graded
 from amlstats.questions.steps.request import Request
 from amlstats.results.sweep import Sweep
-from amlstats.stats.arrays import Floats, Weights
+from amlstats.stats.arrays import Floats, Weights, reached
 from amlstats.stats.inference import Inference
 from amlstats.stats.layout import Layout
 from amlstats.stats.progress import progress
@@ -44,8 +44,12 @@ def _points(request: Request, name: str, score_column: str, typed: Floats | None
     chosen = None if typed is None else np.unique([least_alerting(value, float_type) for value in typed])
     answers = request.rows.answers[name]
     graded = Graded(request, answers.ungraded)
-    scores = graded.axis(name, answers, scores=True).values.astype(float, copy=False)
-    thresholds = np.unique(scores[graded.design.gold == 1]) if chosen is None else chosen
+    pieces = graded.scores.pieces(graded.axis(name, answers, scores=True))
+    thresholds = (
+        np.unique(np.concatenate([own.score[own.positive] for _, own in pieces]))
+        if chosen is None
+        else chosen
+    )
     thresholds = thresholds[np.isfinite(thresholds)][::-1]  # No threshold reaches an unanswered case's rank.
     if not len(thresholds):
         raise InputError(
@@ -68,9 +72,7 @@ def _points(request: Request, name: str, score_column: str, typed: Floats | None
 def _reached(thresholds: Floats, values: list[Any], weights: Weights) -> RankLayout:
     """Cases ranked by the highest threshold that each reaches."""
     rising = np.append(-np.inf, thresholds[::-1])
-    return ranked_cells(
-        [values[0], rising[np.searchsorted(rising, values[1], "right") - 1]], weights, also=thresholds
-    )
+    return ranked_cells([values[0], rising[reached(rising, values[1]) - 1]], weights, also=thresholds)
 
 
 def _curves(
@@ -79,9 +81,8 @@ def _curves(
     """Some columns of the sweep, with their limits, at each threshold from the highest down."""
     answers = request.rows.answers[name]
     graded = Graded(request, answers.ungraded)
-    cases = graded.tabulator.tabulate(
-        [graded.axis(name, answers, scores=True)], partial(_reached, thresholds)
-    )
+    rows, axes, _ = graded.scores.split([graded.axis(name, answers, scores=True)], [[thresholds[::-1]]])
+    cases = rows.tabulate(axes, partial(_reached, thresholds))
     targets = [graded.target(CURVES[column]) for column in columns]
     for confusion in _confusions(cases, range(len(thresholds))):
         found, figures = Inference(confusion, targets, request.options), {}

@@ -58,6 +58,12 @@ def distinct(*columns: Ints | None) -> tuple[Ints, Ints]:
     return (np.cumsum(occupied) - 1)[key], example[occupied]
 
 
+def members(number: Ints, length: int = 0) -> list[Ints]:
+    """The places of each number, from 0."""
+    ends = np.cumsum(np.bincount(number, minlength=length))
+    return np.split(np.argsort(number.astype(np.min_scalar_type(len(ends))), kind="stable"), ends[:-1])
+
+
 def total_by(number: Ints, values: Floats | Ints, length: int = 0) -> Floats:
     return np.bincount(number, values, length).astype(np.float64, copy=False)
 
@@ -100,6 +106,29 @@ def bands(values: Floats, per_doubling: int) -> Ints:
     np.log2(steps, out=steps)
     steps *= -per_doubling
     return np.rint(steps, out=steps).astype(np.int32)
+
+
+def reached(floors: Floats, values: Floats) -> Ints:
+    """How many of some rising floors each value reaches. For many values, most are read from a table."""
+    if len(values) < 50_000 or len(floors) > 16_000:
+        return floors.searchsorted(values, "right")
+    own = _leading_bits(floors)
+    table = np.arange(len(floors) + 1, dtype=np.int16).repeat(np.diff(own, prepend=0, append=1 << 20))
+    table[own] = -1
+    found: Ints = table.take(_leading_bits(values))
+    close = np.flatnonzero(found < 0)
+    found[close] = floors.searchsorted(values[close], "right")
+    return found
+
+
+def _leading_bits(values: Floats) -> Ints:
+    """A whole number of 20 bits that never falls as the value rises."""
+    with np.errstate(over="ignore"):
+        bits = np.add(values, 0, dtype=np.float32).view(np.int32)  # The sum makes -0 plain 0.
+    bits >>= 12
+    bits ^= (bits >> 31) & ((1 << 19) - 1)
+    bits += 1 << 19
+    return bits
 
 
 def largest_by(number: Ints, values: Floats, length: int, empty: float = 0.0) -> Floats:

@@ -11,13 +11,17 @@ from amlstats.stats.arrays import Floats, Ints, Weights
 
 @dataclass(frozen=True, eq=False)
 class Axis:
-    """One thing that is known of each row, such as a verdict or a score, and the values it could take."""
+    """One thing that is known of each row, such as a verdict or a score, and the values it could take.
+
+    Where a row stands for a range of scores, ``values`` has its highest and ``least`` its lowest.
+    """
 
     name: str
     values: Floats | Ints
     low: float = 0
     high: float = 1
     threshold: float | None = None
+    least: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -1,91 +1,15 @@
 """The layout of scores: a cell for each rank that matters or, where those are many, for each run of ranks."""
 
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from amlstats.stats.arrays import Bools, Floats, Ints, Statistic, Weights
+from amlstats.stats.arrays import Bools, Floats, Ints, Statistic, Weights, reached
 from amlstats.stats.layout import Layout
-from amlstats.stats.scores import ROUNDING, Limits, Ranking
-
-MOST_LEVELS = 200
-"""With more distinct scores among the suspicious cases, neighbouring ranks are drawn together."""
-
-Cutter = Callable[[Floats, Floats], Ints]
-"""From the running weights of suspicious and of normal cases, best score first, to where runs start."""
-Formula = Callable[[Ranking], Statistic]
-
-
-def evenly(positive: Floats, negative: Floats) -> Ints:
-    """Runs that hold about 1.6% of either class in the middle, and far less toward its ends."""
-    shares = (1 - np.cos(np.linspace(0, np.pi, MOST_LEVELS // 2))) / 2 * (1 + 1e-10)
-    return np.concatenate([np.searchsorted(x, shares * x[-1], "right") for x in (positive, negative)])
-
-
-def near_cut(
-    limits: Limits, limited: str, prevalence: float | None, positive: Floats, negative: Floats
-) -> Ints:
-    """Runs that are short where a threshold reaches its limit, and longer further from there."""
-    share = 0 if limited == "fpr" else prevalence or positive[-1] / (positive[-1] + negative[-1])
-    used = share * positive / (positive[-1] or 1) + (1 - share) * negative / (negative[-1] or 1)
-    limit: float = getattr(limits, limited) * ROUNDING
-    edges: Floats = limit + np.sqrt(limit / len(used)) * np.sinh(np.arange(-80, 81) / 8)
-    return np.searchsorted(used, edges, "right")
-
-
-@dataclass(frozen=True, eq=False)
-class Runs:
-    """Scores cut into runs of neighbouring ranks.
-
-    Attributes
-    ----------
-    tops
-        The best score of each run, best first.
-    slot
-        For each case, twice the number of its run from 1, plus its gold label.
-    whole, totals
-        The ranking of every distinct score, and its totals, from which estimates are taken.
-    """
-
-    tops: Floats
-    slot: Ints
-    whole: Ranking
-    totals: Floats
-    _estimates: dict[Hashable, float] = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, positive: Bools, score: Floats, weights: Weights, cut: Cutter) -> "Runs | None":
-        """``None`` if the suspicious cases have so few distinct scores that each can have its own cell."""
-        own = score[positive]
-        if all(len(np.unique(some)) <= MOST_LEVELS for some in (own[: 4 * MOST_LEVELS], own)):
-            return None
-        order = np.argsort(score)[::-1]
-        score, positive = score[order], positive[order]
-        new = np.append(True, score[1:] != score[:-1])
-        levels = score[new]
-        totals = weights.take(order).by(np.cumsum(new) - 1 + len(levels) * ~positive, 2 * len(levels))
-        starts = np.unique(np.append(cut(*totals.reshape(2, -1).cumsum(1)), [0, len(levels)]))
-        lengths = np.diff(np.append(np.flatnonzero(new), len(score))[starts])
-        slot, every = np.empty(len(score), np.int16), np.arange(len(levels))
-        slot[order] = np.repeat(2 * np.arange(1, len(starts), dtype=np.int16), lengths) + positive
-        return cls(levels[starts[:-1]], slot, Ranking(levels, every + 1, every, len(totals)), totals[:, None])
-
-    def ranking(self, positive: Bools, score: Floats) -> tuple[Ranking, Ints]:
-        """The ranking of the runs, and the cell of each of their cases and then of these further ones."""
-        run = np.where(score == -np.inf, len(self.tops) + 1, np.searchsorted(-self.tops, -score, "right"))
-        slot = np.append(self.slot, (2 * run + positive).astype(np.int16))
-        taken = np.flatnonzero(np.bincount(slot))
-        ranking, cell = Ranking.of(taken % 2 == 1, -(taken // 2).astype(float))
-        cell_of = np.zeros(taken[-1] + 1, np.int16)
-        cell_of[taken] = cell
-        return ranking, cell_of[slot]
-
-    def estimate(self, name: str, formula: Formula) -> float:
-        if name not in self._estimates:
-            self._estimates[name] = float(formula(self.whole)(self.totals)[0])
-        return self._estimates[name]
+from amlstats.stats.runs import Formula, Runs
+from amlstats.stats.scores import Limits, Ranking
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -109,13 +33,13 @@ class RankLayout(Layout):
         """A statistic of one ranking, shifted so that merged ranks change nothing in its estimate."""
         start, runs = sum(ranking.width for ranking in self.rankings[:at]), self.runs[at]
         merged, cells = formula(self.rankings[at]), slice(start, start + self.rankings[at].width)
-        shift = runs.estimate(name, formula) - float(merged(self.observed[at])[0]) if runs else 0.0
+        shift = runs.estimates[name] - float(merged(self.observed[at])[0]) if runs and runs.estimates else 0.0
         return lambda totals: merged(totals[cells]) + shift
 
     def usage(self, at: int, limits: Limits, limited: str) -> Floats:
         """How each cell moves one ranking's FPR or alert rate, at the threshold nearest to its limit."""
         ranking, totals = self.rankings[at], self.observed[at][:, 0]
-        counted = np.arange(ranking.width) >= len(ranking.levels) * (limited == "fpr")
+        counted = np.arange(ranking.width) >= ranking.levels * (limited == "fpr")
         through = ranking.standing(totals * counted)[0] + totals * counted / 2
         limit = getattr(limits, limited)
         nearest = through[np.abs(through - limit * (totals @ counted)).argmin()]
@@ -143,15 +67,16 @@ def ranked_cells(
     positive = values[0] == 1
     rankings, cells, observed, start = [], [], [], 0
     for score, own in zip(values[1:], runs, strict=True):
-        if own:
-            ranking, cell = own.ranking(positive[len(own.slot) :], score[len(own.slot) :])
-        else:
-            ranking, cell = Ranking.of(positive, score, also)
+        ranking, cell = (
+            _in_runs(positive, score, own.floors)
+            if own and own.estimates
+            else Ranking.of(positive, score, also)
+        )
         rankings.append(ranking)
         cells.append(cell + start)
         observed.append(weights.by(cell, ranking.width)[:, None])
         start += ranking.width
-    gold = [np.arange(r.width) < len(r.levels) for r in rankings]
+    gold = [np.arange(r.width) < r.levels for r in rankings]
     standings = (ranking.standing(totals[:, 0]) for ranking, totals in zip(rankings, observed, strict=True))
     position, shortfall = zip(*standings, strict=True)
     swap = None
@@ -167,6 +92,16 @@ def ranked_cells(
         observed=observed,
         shortfall=np.concatenate(shortfall),
     )
+
+
+def _in_runs(positive: Bools, score: Floats, floors: Floats) -> tuple[Ranking, Ints]:
+    """As `Ranking.of`, where the scores of a run count as tied."""
+    slot = 2 * reached(floors, score) + positive
+    taken = np.flatnonzero(np.bincount(slot))
+    ranking, cell = Ranking.of(taken % 2 == 1, (taken // 2).astype(float))
+    cell_of = np.zeros(taken[-1] + 1, slot.dtype)
+    cell_of[taken] = cell
+    return ranking, cell_of.take(slot)
 
 
 def _nearest(position: Floats, positive: Bools, other: Floats, other_positive: Bools) -> Ints:

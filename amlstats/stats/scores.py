@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from amlstats.stats.arrays import Bools, Floats, Ints, ratio
+from amlstats.stats.arrays import Bools, Floats, Ints, ratio, reached
 
 ROUNDING = 1 + 1e-12
 
@@ -35,7 +35,6 @@ class Ranking:
     A case raises an alert when its score is at or above the threshold, so tied cases go together.
     """
 
-    levels: Floats
     reached: Ints
     """For each level, how many of the negatives' bands are at or above it."""
     tied: Ints
@@ -47,26 +46,32 @@ class Ranking:
         """The ranking of these cases, with further levels ``also``, and each case's cell."""
         rising = np.unique(score[positive] if also is None else np.append(score[positive], also))
         count = len(rising)
-        below = np.searchsorted(rising, score)
-        level = count - 1 - below
-        band = 2 * level + 2 - (np.append(rising, np.nan)[below] == score)
+        level = reached(-rising[::-1], -score).astype(np.int32) - 1
+        band = 2 * level + 2 - (np.append(rising[::-1], np.nan)[level] == score)
         occupied = np.bincount(band[~positive], minlength=2 * count + 1) > 0
-        through = np.cumsum(occupied.astype(np.int64))
-        cells = np.where(positive, level, count - 1 + through[band])
-        tied = np.flatnonzero(occupied[1::2])
-        return cls(rising[::-1], through[1::2], tied, count + int(through[-1])), cells
+        return cls.over(occupied), np.where(positive, level, count - 1 + np.cumsum(occupied)[band])
+
+    @classmethod
+    def over(cls, occupied: Bools) -> "Ranking":
+        """The ranking that has negatives where it is ``occupied``: above the first level, at it, and so on."""
+        through = np.cumsum(occupied.astype(np.int32))
+        return cls(through[1::2], np.flatnonzero(occupied[1::2]), len(occupied) // 2 + int(through[-1]))
+
+    @property
+    def levels(self) -> int:
+        return len(self.reached)
 
     @property
     def positive(self) -> slice:
-        return slice(0, len(self.levels))
+        return slice(0, self.levels)
 
     @property
     def negative(self) -> slice:
-        return slice(len(self.levels), self.width)
+        return slice(self.levels, self.width)
 
     def confusion(self, level: int) -> Ints:
         """For each cell, the confusion cell (tn, fp, fn, tp) that it falls in at this level."""
-        count = len(self.levels)
+        count = self.levels
         alerted = np.arange(self.width - count) < self.reached[level]
         return np.append(2 + (np.arange(count) <= level), alerted)
 

@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from amlstats.stats.arrays import Floats, Ints, Weights, bands, distinct, largest_by, share, total_by
+from amlstats.stats.arrays import Floats, Ints, Weights, bands, distinct, largest_by, members, share, total_by
 from amlstats.stats.design import ALONE, BANDS_PER_DOUBLING, GOLD, Design
 from amlstats.stats.guard import Guard, size_biased
 from amlstats.stats.layout import Axis, Layout
@@ -17,6 +17,7 @@ from amlstats.stats.tally import Tally
 L = TypeVar("L", bound=Layout)
 
 LEAST_LEFT = 0.8
+"""The least share of the typical weight that an unseen case has in a comparison."""
 THIN_STRATUM = 20
 """A stratum with fewer units is not held to its size: its own spread says too little of its variance."""
 
@@ -43,6 +44,12 @@ class Tabulator:
 
     def __init__(self, design: Design, segment: Ints | None = None) -> None:
         self.design, self.segment = design, segment
+
+    @cached_property
+    def members(self) -> list[Ints]:
+        """The rows of each segment, up to the last that has any."""
+        assert self.segment is not None
+        return members(self.segment)
 
     def labelled(self, rows: Ints | None) -> Ints | slice:
         """The labelled ones among all rows, or among some."""
@@ -217,7 +224,7 @@ class Tabulator:
         strata = np.flatnonzero(weight)
         if not len(strata) or not any(axis.name in self.design.drawn_by for axis in axes):
             return anywhere, np.full(anywhere.shape[1], weight.max())
-        ranges = [self._range(axis)[:, strata] for axis in axes]
+        ranges = [self.range_of(axis)[:, strata] for axis in axes]
         corners = np.hstack([np.array(ends) for ends in product(*ranges)])
         # Answers that no stratum holds, such as a pair of verdicts never seen, count as the lightest.
         weights = np.append(
@@ -225,15 +232,16 @@ class Tabulator:
         )
         return np.hstack([corners, anywhere]), weights
 
-    def _range(self, axis: Axis) -> Floats:
+    def range_of(self, axis: Axis) -> Floats:
         """The least and greatest value in each stratum: if the axis made them, up to the next stratum's."""
         design, strata = self.design, len(self.design.sizes)
         if axis.name not in design.drawn_by:
             return np.repeat([[axis.low], [axis.high]], strata, axis=1).astype(float)
         known = design.labelled if axis.name == GOLD else slice(None)
         stratum, values = design.stratum_of[known], axis.values[known].astype(float)
+        lowest = values if axis.least is None else axis.least
         least, most = (
-            -largest_by(stratum, -values, strata, -np.inf),
+            -largest_by(stratum, -lowest, strata, -np.inf),
             largest_by(stratum, values, strata, -np.inf),
         )
         unseen = [value for verdicts in design.unseen for value in _declared(axis, verdicts)]

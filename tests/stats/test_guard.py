@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import beta, binomtest, gamma
 
 import amlstats as aml
-from amlstats.stats import inference, ranks
+from amlstats.stats import inference, runs
 
 
 def test_a_flawless_weighted_sample_allows_for_one_miss():
@@ -75,7 +75,7 @@ def test_pools_and_runs_of_ranks_give_the_interval_of_the_full_draw(monkeypatch,
 
     pooled = limits()
     monkeypatch.setattr(inference, "MOST_UNITS", 10**6)
-    monkeypatch.setattr(ranks, "MOST_LEVELS", 10**6)
+    monkeypatch.setattr(runs, "MOST_LEVELS", 10**6)
     full = limits()
     assert (pooled != full).any()
     assert (np.abs(pooled - full) < 0.06 * np.ptp(full, axis=1, keepdims=True)).all()

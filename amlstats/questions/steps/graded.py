@@ -13,19 +13,18 @@ from amlstats.data.answers import Answers, any_of
 from amlstats.data.rows import Rows
 from amlstats.data.units import any_by
 from amlstats.errors import InputError, plural
+from amlstats.questions.steps.ranked import Ranked
 from amlstats.questions.steps.request import Request
-from amlstats.stats import delong, ranks
-from amlstats.stats.arrays import Bools, Ints, Statistic, Weights, distinct
-from amlstats.stats.budget import within_budget
+from amlstats.questions.steps.scores import Scores
+from amlstats.stats.arrays import Bools, Ints, Weights, distinct, members
 from amlstats.stats.design import ALONE, Design
 from amlstats.stats.guard import size_biased
 from amlstats.stats.inference import Inference, Target
 from amlstats.stats.layout import Axis, Layout, paired_cells, verdict_cells
-from amlstats.stats.metrics import METRICS, at_prevalence
+from amlstats.stats.metrics import METRICS
 from amlstats.stats.replay import Mulberry32, replay
-from amlstats.stats.scores import Limits, Ranking
 from amlstats.stats.tabulate import THIN_STRATUM, Tabulated, Tabulator
-from amlstats.stats.targets import contrast_of, difference_of, of_counts, paired_contrast, paired_difference
+from amlstats.stats.targets import of_counts, paired_contrast, paired_difference
 
 
 def infer(request: Request, cases: Tabulated[Any], targets: Sequence[Target]) -> Inference:
@@ -63,7 +62,6 @@ class Graded:
         self.design = whole if isinstance(self.kept, slice) else whole.take(self.kept)
         segment = request.rows.segment
         self.tabulator = Tabulator(self.design, None if segment is None else segment.codes[self.kept])
-        self._budgeted: dict[str, Axis] = {}
         self._targets: dict[tuple[Any, ...], list[Target]] = {}
 
     @cached_property
@@ -72,9 +70,18 @@ class Graded:
         segment, codes = self.request.rows.segment, self.tabulator.segment
         if segment is None or codes is None:
             return {None: None}
-        ends = np.cumsum(np.bincount(codes, minlength=len(segment.texts)))[:-1]
-        rows = np.split(np.argsort(codes.astype(np.int16), kind="stable"), ends)
-        return {None: None, **dict(zip(segment.texts, rows, strict=True))}
+        return {None: None, **dict(zip(segment.texts, members(codes, len(segment.texts)), strict=True))}
+
+    @cached_property
+    def scores(self) -> Scores:
+        engine, detectors = self.request.rows.scores, self.request.cases.roles.detectors
+        columns = {detector.name: detector.score for detector in detectors if detector.score}
+        return Scores(self.tabulator, engine and engine.take(self.kept), columns)
+
+    @cached_property
+    def _ranked(self) -> Ranked:
+        period = self.request.rows.period
+        return Ranked(self.request, self.scores, None if period is None else period[self.kept])
 
     def answers(self, *names: str) -> dict[str, Answers]:
         return {name: self.request.rows.answers[name] for name in names}
@@ -87,7 +94,10 @@ class Graded:
         if not scores:
             return Axis(name, values[self.kept])
         threshold = next(d.threshold for d in self.request.cases.roles.detectors if d.name == name)
-        return Axis(name, values[self.kept], -np.inf, np.inf, threshold)
+        most, engine = np.asarray(values[self.kept], float), self.scores.engine
+        return Axis(
+            name, most, -np.inf, np.inf, threshold, engine and engine.least(self.scores.columns[name], most)
+        )
 
     def metrics(
         self,
@@ -109,10 +119,10 @@ class Graded:
             if first.by_scheme:
                 found = self._of_schemes(axes, rows, contrast)
             elif first.limited == "alert_rate" and (rows is not None or self.request.options.budget_per):
-                verdicts = list(map(self._within_budget, axes))
-                found = self._of_verdicts(self.tabulator, verdicts, ["recall"], rows, contrast)
+                cases, verdicts, own = self._ranked.within_budget(axes, rows)
+                found = self._of_verdicts(cases, verdicts, ["recall"], own, contrast)
             elif first.of_scores:
-                found = self._of_scores(axes, names, rows, contrast)
+                found = infer(self.request, *self._ranked.tabulated(axes, names, rows, contrast=contrast))
             else:
                 found = self._of_verdicts(self.tabulator, axes, names, rows, contrast)
             yield from ((name, found, index) for index, name in enumerate(names))
@@ -143,22 +153,6 @@ class Graded:
         schemes = Tabulator(Design(ones, self.design.alike(chosen[example])))
         return self._of_verdicts(schemes, caught, ["recall"], None, contrast)
 
-    def _within_budget(self, scores: Axis) -> Axis:
-        """The verdicts at the threshold that the budget gives all cases together, or those of each period."""
-        if scores.name not in self._budgeted:
-            design, options, period = self.design, self.request.options, self.request.rows.period
-            cases = design.count * design.stands_for / design.runs
-            if options.prevalence:
-                positive = design.gold == 1
-                share = cases @ positive / cases.sum()
-                cases = cases * np.where(
-                    positive, options.prevalence / (share or 1), (1 - options.prevalence) / (1 - share or 1)
-                )
-            period = np.zeros(len(cases), np.int8) if period is None else period[self.kept]
-            verdict = within_budget(scores.values, cases, period, options.budget or 0)
-            self._budgeted[scores.name] = Axis(f"{scores.name} within the budget", verdict)
-        return self._budgeted[scores.name]
-
     @cached_property
     def amounts(self) -> Axis:
         """Each row's amount. A missed case is as large as the one that holds a random suspicious dollar."""
@@ -180,59 +174,6 @@ class Graded:
 
     def target(self, name: str) -> Target:
         return of_counts(METRICS[name], self.request.options.prevalence)
-
-    @cached_property
-    def _limits(self) -> Limits:
-        options, population = self.request.options, self.design.population or 1
-        return Limits(options.at_fpr or 1, (options.budget or population) / population)
-
-    def _runs(self, scores: Axis, limited: str | None, rows: Ints | None) -> ranks.Runs | None:
-        """A detector's runs of ranks. Those of all cases are cut once, for its own metrics and every pair."""
-        request, design, chosen = self.request, self.design, self.tabulator.labelled(rows)
-        kept = request.runs if rows is None and design is request.rows.design else {}
-        if request.rng is None and (scores.name, limited) not in kept:
-            cut = (
-                partial(ranks.near_cut, self._limits, limited, request.options.prevalence)
-                if limited
-                else ranks.evenly
-            )
-            cases = (
-                design.gold[chosen] == 1,
-                np.asarray(scores.values[chosen], float),
-                design.weights.take(chosen),
-            )
-            kept[scores.name, limited] = ranks.Runs.of(*cases, cut)
-        return kept.get((scores.name, limited))
-
-    def _of_scores(self, axes: list[Axis], names: list[str], rows: Ints | None, contrast: bool) -> Inference:
-        limited, between = METRICS[names[0]].limited, contrast_of if contrast else difference_of
-        place = partial(ranks.ranked_cells, runs=[self._runs(axis, limited, rows) for axis in axes])
-        cases, targets = self.tabulator.tabulate(axes, place, rows), []
-        for name in names:
-            first, *second = (
-                cases.layout.statistic(at, name, partial(self._ranked, name)) for at in range(len(axes))
-            )
-            target = between(Target(first), *second) if second else Target(first)
-            if limited:
-                usage = [cases.layout.usage(at, self._limits, limited) for at in range(len(axes))]
-                step = cases.tally.noise_of_share(getattr(self._limits, limited))
-                target = replace(target, step=step, beside=usage)
-            if name == "roc_auc" and self.request.options.method == "delong":
-                target = replace(
-                    target, delong=delong.standard_error(self.design, [a.values for a in axes], rows)
-                )
-            targets.append(replace(target, smooth=not limited))
-        return infer(self.request, cases, targets)
-
-    def _ranked(self, name: str, ranking: Ranking) -> Statistic:
-        formula, prevalence = METRICS[name].of_scores, self.request.options.prevalence
-        assert formula is not None
-        statistic = partial(formula, ranking, self._limits)
-        return (
-            at_prevalence(statistic, ranking.positive, ranking.negative, prevalence)
-            if prevalence
-            else statistic
-        )
 
 
 def _family(name: str) -> tuple[bool, bool, bool, str]:

@@ -1,0 +1,174 @@
+"""Scores that stay in Spark or in a user's DuckDB, so that memory here does not grow with the cases.
+
+The other columns are counted as usual. The scores of those counted rows are then asked for in two ways:
+in order, a piece at a time; or counted between some cuts.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import narwhals as nw
+import numpy as np
+import pandas as pd
+
+from amlstats.data.answers import least_alerting
+from amlstats.data.counting import COUNT, Key
+from amlstats.data.reduction import working_rows
+from amlstats.data.roles import Roles
+from amlstats.errors import InputError
+from amlstats.io.sql import Frame, batches, digest, double, element, finite, narrow_bin, query, values
+from amlstats.io.table import HIDDEN, Table, collect
+from amlstats.stats.arrays import Bools, Floats, Ints, total_by
+
+MOST_ROWS = 20_000
+"""Where the other columns make more rows than this, as distinct weights do, the scores come with them."""
+PIECE = 100_000
+PLACE = f"{HIDDEN}place"
+Column = tuple[str, Floats]
+"""A column of scores, and each counted row's highest score. An infinite one is that of all the row's cases."""
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Counted rows, each split by score: where a part came from, its cases, and its scores' range."""
+
+    row: Ints
+    count: Ints
+    least: Sequence[Floats]
+    most: Sequence[Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class EngineScores:
+    """The scores behind some counted rows.
+
+    Attributes
+    ----------
+    cases
+        In the engine, each case's ``digest`` and, under their working ``names``, its scores as doubles.
+    counted
+        For each counted row, the ``digest`` that its cases share, their count, a ``checksum`` of their
+        scores, and the least of each score.
+    """
+
+    cases: Frame
+    names: Mapping[str, str]
+    counted: pd.DataFrame
+
+    def take(self, rows: Ints | slice) -> "EngineScores":
+        return replace(self, counted=self.counted.iloc[rows])
+
+    def least(self, column: str, most: Floats) -> Floats:
+        """Each row's least score, given its highest."""
+        return np.where(np.isinf(most), most, self.counted[self.names[column]].to_numpy(float))
+
+    def _joined(self, scores: Sequence[Column], part: Ints) -> Frame:
+        """These rows' cases, each with its ``place`` among the rows, its ``part``, and scores from ``x0``."""
+        highest = (map(double, most) for _, most in scores)
+        sent = zip(self.counted["digest"], range(len(part)), part, *highest, strict=True)
+        table = values(
+            ", ".join(["digest", "place", "part", *(f"most{at}" for at in range(len(scores)))]), sent
+        )
+        listed = ", ".join(
+            f"if({finite(f'most{at}')}, {self.names[column]}, most{at}) AS x{at}"
+            for at, (column, _) in enumerate(scores)
+        )
+        return query(self.cases, f"SELECT place, part, {listed} FROM {{rows}} JOIN {table} USING (digest)")
+
+    def in_order(self, column: str, most: Floats, suspicious: Bools) -> Iterator[tuple[Ints, Floats, Ints]]:
+        """Rows, scores and counts, from the best score down, in pieces that part no tie.
+
+        The engine gives a row's cases between two neighbouring suspicious scores one score.
+        """
+        sql = f"""
+            SELECT place, max(x0) AS x, count(*) AS cases FROM (
+                SELECT *, sum(part) OVER (PARTITION BY bin ORDER BY x0) AS up_to,
+                    max(part) OVER (PARTITION BY bin ORDER BY x0 RANGE CURRENT ROW) AS tied
+                FROM (SELECT *, {narrow_bin("x0")} AS bin FROM {{rows}}))
+            GROUP BY bin, up_to, tied, place ORDER BY x DESC"""
+        held, seen = np.zeros((0, 3)), np.zeros(len(most))
+        for batch in batches(query(self._joined([(column, most)], suspicious.astype(int)), sql), PIECE):
+            seen += total_by(batch[:, 0].astype(int), batch[:, 2], len(most))
+            found = np.vstack([held, batch])
+            whole, held = np.split(found, [np.count_nonzero(found[:, 1] > found[-1, 1])])
+            yield whole[:, 0].astype(int), whole[:, 1], whole[:, 2].astype(np.int64)
+        self._check(seen)
+        yield held[:, 0].astype(int), held[:, 1], held[:, 2].astype(np.int64)
+
+    def split(self, scores: Sequence[Column], part: Ints, floors: Sequence[Sequence[Floats]] | None) -> Split:
+        """The rows, split at each score's ``floors`` for their ``part``; with none, at every score."""
+        rows, names = self._joined(scores, part), [f"x{at}" for at in range(len(scores))]
+        keys = names if floors is None else [f"run_{name}" for name in names]
+        for name, own in zip(names, floors or (), strict=False):
+            rows = _with_run(rows, name, own)
+        ranges = ", ".join(f"min({name}) AS least_{name}, max({name}) AS most_{name}" for name in names)
+        sql = f"SELECT place, count(*) AS cases, {ranges} FROM {{rows}} GROUP BY place, {', '.join(keys)}"
+        found = collect(query(rows, sql))
+        row, count = (found[name].to_numpy(np.int64) for name in ("place", "cases"))
+        self._check(total_by(row, count, len(part)))
+        return Split(
+            row, count, *([found[f"{end}_{x}"].to_numpy(float) for x in names] for end in ("least", "most"))
+        )
+
+    def _check(self, cases: Floats) -> None:
+        if (cases != self.counted[COUNT]).any():
+            raise InputError("The data gave other rows when it was read again. Cache it, or save it, first.")
+
+
+def _with_run(rows: Frame, score: str, floors: Sequence[Floats]) -> Frame:
+    """The rows with a number for the run of a score, by a binary search among their part's floors."""
+    size = 1 << max(1, *map(len, floors)).bit_length()
+    padded = np.array([np.pad(own, (0, size - len(own)), constant_values=np.inf) for own in floors])
+    kept, run, step, sql = ", ".join(rows.columns), "part", size, "{rows}"
+    while step := step // 2:
+        middle = element(rows, padded[:, step - 1 :: 2 * step].ravel(), run)
+        sql = f"(SELECT {kept}, 2 * {run} + CAST({score} >= {middle} AS INT) AS run_{score} FROM {sql})"
+        run = f"run_{score}"
+    return query(rows, f"SELECT * FROM {sql}")
+
+
+def without_scores(
+    table: Table, roles: Roles, keys: Iterable[Key | None]
+) -> tuple[Table, EngineScores] | None:
+    """The table counted with only each row's highest scores and its `PLACE`; and the way to the others.
+
+    None where the scores had better come whole.
+    """
+    scores = list(dict.fromkeys(d.score for d in roles.detectors if d.score))
+    if (
+        isinstance(table.data, pd.DataFrame)
+        or table.own
+        or not scores
+        or table.data.implementation.is_polars()
+    ):
+        return None
+    others = [key for key in (*keys, roles.weight, roles.amount) if key]
+    if roles.unit or roles.cluster or roles.runs > 1 or roles.planned or set(scores) & set(map(str, others)):
+        return None
+    rows, alias = working_rows(table, [*others, *scores])
+    kinds, names = rows.collect_schema(), {column: alias[column] for column in scores}
+    if not all(kinds[name].is_numeric() for name in names.values()):
+        return None
+    narrow = [column for column, name in names.items() if kinds[name] == nw.Float32]
+    rows = rows.with_columns(nw.col(*names.values()).cast(nw.Float64).fill_nan(None))
+
+    # A row's highest score stands for all of them in what is read from it: a blank, a refusal, a verdict.
+    plain = [name for name in rows.columns if name not in names.values()]
+    sides = [finite(name) for name in names.values()] + [
+        f"{alias[d.score]} >= {double(least_alerting(d.threshold, np.float32 if d.score in narrow else np.float64))}"
+        for d in roles.detectors
+        if d.score and d.threshold is not None
+    ]
+    cases = query(rows, f"SELECT *, {digest(rows, [*plain, *sides])} AS digest FROM {{rows}}")
+    ranges = (f"min({name}) AS least_{name}, max({name}) AS {name}" for name in names.values())
+    checksum = f"CAST(sum({digest(rows, list(names.values()))} % 1000003) AS BIGINT) AS checksum"
+    listed = ", ".join([*plain, "digest", f"count(*) AS {COUNT}", checksum, *ranges])
+    found = collect(query(cases, f"SELECT {listed} FROM {{rows}} GROUP BY ALL LIMIT {MOST_ROWS + 1}"))
+    if len(found) > MOST_ROWS:
+        return None
+    counted = found[["digest", COUNT, "checksum"]].assign(
+        **{name: found[f"least_{name}"] for name in names.values()}
+    )
+    shown = found.rename(columns={new: old for old, new in alias.items()})[[*alias, COUNT]]
+    shown = shown.astype(dict.fromkeys(narrow, np.float32)).assign(**{PLACE: np.arange(len(found))})
+    return replace(table, data=shown), EngineScores(cases, names, counted)
