@@ -129,7 +129,7 @@ class Cases:
         rows = self._any_rows
         arrays = [rows.design.gold, rows.design.weight, rows.design.stratum, rows.amount]
         arrays += [array for answers in rows.answers.values() for array in (answers.verdict, answers.score)]
-        arrays += [rows.scores and rows.scores.counted["checksum"]]
+        arrays += [rows.scores.counted["checksum"].to_numpy()] if rows.scores else []
         columns = [np.asarray(array, float) for array in arrays if array is not None]
         row, example = distinct(*(np.unique(column, return_inverse=True)[1] for column in columns))
         counts = np.column_stack([*(column[example] for column in columns), total_by(row, rows.design.count)])

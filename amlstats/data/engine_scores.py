@@ -25,7 +25,7 @@ MOST_ROWS = 20_000
 PIECE = 100_000
 PLACE = f"{HIDDEN}place"
 Column = tuple[str, Floats]
-"""A column of scores, and each counted row's highest score. An infinite one is that of all the row's cases."""
+"""A column of scores, and each counted row's highest. An infinite one is that of all the row's cases."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,11 +154,11 @@ def without_scores(
 
     # A row's highest score stands for all of them in what is read from it: a blank, a refusal, a verdict.
     plain = [name for name in rows.columns if name not in names.values()]
-    sides = [finite(name) for name in names.values()] + [
-        f"{alias[d.score]} >= {double(least_alerting(d.threshold, np.float32 if d.score in narrow else np.float64))}"
-        for d in roles.detectors
-        if d.score and d.threshold is not None
-    ]
+    sides = list(map(finite, names.values()))
+    for detector in roles.detectors:
+        if detector.score and detector.threshold is not None:
+            cut = least_alerting(detector.threshold, np.float32 if detector.score in narrow else np.float64)
+            sides.append(f"{names[detector.score]} >= {double(cut)}")
     cases = query(rows, f"SELECT *, {digest(rows, [*plain, *sides])} AS digest FROM {{rows}}")
     ranges = (f"min({name}) AS least_{name}, max({name}) AS {name}" for name in names.values())
     checksum = f"CAST(sum({digest(rows, list(names.values()))} % 1000003) AS BIGINT) AS checksum"

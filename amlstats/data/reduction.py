@@ -68,7 +68,8 @@ def _by_cluster(table: Table, rows: Frame, cluster: str) -> pd.DataFrame | None:
         name = name.cast(nw.String).str.strip_chars()
         name = nw.when(name != "").then(name)
     within = rows.with_columns(name.alias(cluster)).group_by(*rows.columns).agg(nw.len().alias("cases"))
-    content = f"if({cluster} IS NULL, NULL, bit_xor({digest(rows, [*others, 'cases'])}) OVER (PARTITION BY {cluster}))"
+    whole = f"bit_xor({digest(rows, [*others, 'cases'])}) OVER (PARTITION BY {cluster})"
+    content = f"if({cluster} IS NULL, NULL, {whole})"
     contents = query(within, f"SELECT {', '.join(others)}, cases, {content} AS {cluster} FROM {{rows}}")
     found = table.collect(contents.group_by(*contents.columns).agg(nw.len().alias(MULTIPLICITY)))
     return found.assign(**{COUNT: found["cases"] * found[MULTIPLICITY]}).drop(columns="cases")

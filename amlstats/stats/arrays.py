@@ -112,23 +112,21 @@ def reached(floors: Floats, values: Floats) -> Ints:
     """How many of some rising floors each value reaches. For many values, most are read from a table."""
     if len(values) < 50_000 or len(floors) > 16_000:
         return floors.searchsorted(values, "right")
-    own = _leading_bits(floors)
-    table = np.arange(len(floors) + 1, dtype=np.int16).repeat(np.diff(own, prepend=0, append=1 << 20))
-    table[own] = -1
-    found: Ints = table.take(_leading_bits(values))
+    # The leading bits of a float are its sign and then its size, so they sort the numbers from 0 outward.
+    size = 1 << 19
+    own = (np.where(floors < 0, -1, 1) * (_leading_bits(np.abs(floors)) + 0.5) + size).astype(int)
+    table = np.arange(len(floors) + 1, dtype=np.int16).repeat(np.diff(own, prepend=0, append=2 * size))
+    table[[*own, size - 1, size]] = -1
+    found: Ints = np.append(table[size:], table[size - 1 :: -1]).take(_leading_bits(values))
     close = np.flatnonzero(found < 0)
     found[close] = floors.searchsorted(values[close], "right")
     return found
 
 
 def _leading_bits(values: Floats) -> Ints:
-    """A whole number of 20 bits that never falls as the value rises."""
     with np.errstate(over="ignore"):
-        bits = np.add(values, 0, dtype=np.float32).view(np.int32)  # The sum makes -0 plain 0.
-    bits >>= 12
-    bits ^= (bits >> 31) & ((1 << 19) - 1)
-    bits += 1 << 19
-    return bits
+        bits = values.astype(np.float32).view(np.uint32)
+    return np.right_shift(bits, 12, out=bits).view(np.int32)
 
 
 def largest_by(number: Ints, values: Floats, length: int, empty: float = 0.0) -> Floats:

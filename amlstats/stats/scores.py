@@ -53,7 +53,7 @@ class Ranking:
 
     @classmethod
     def over(cls, occupied: Bools) -> "Ranking":
-        """The ranking that has negatives where it is ``occupied``: above the first level, at it, and so on."""
+        """The ranking with negatives where it is ``occupied``: above the first level, at it, and so on."""
         through = np.cumsum(occupied.astype(np.int32))
         return cls(through[1::2], np.flatnonzero(occupied[1::2]), len(occupied) // 2 + int(through[-1]))
 

@@ -130,7 +130,8 @@ class Tabulator:
             None if cluster is None else cluster - ALONE, *layout.cells, kind, sized, labelled
         )
         weights = design.weights.take(rows)
-        count, weight = total_by(row, weights.count), weights.by(row)
+        count = total_by(row, weights.count)
+        weight = count if weights.each is None else weights.by(row)
         last = weight if layout.amount is None else weights.times(layout.amount).by(row)
         unit, copies = np.arange(len(count))[::-1], 1
         if cluster is not None and len(count):

@@ -95,9 +95,8 @@ class Graded:
             return Axis(name, values[self.kept])
         threshold = next(d.threshold for d in self.request.cases.roles.detectors if d.name == name)
         most, engine = np.asarray(values[self.kept], float), self.scores.engine
-        return Axis(
-            name, most, -np.inf, np.inf, threshold, engine and engine.least(self.scores.columns[name], most)
-        )
+        least = engine.least(self.scores.columns[name], most) if engine else None
+        return Axis(name, most, -np.inf, np.inf, threshold, least)
 
     def metrics(
         self,

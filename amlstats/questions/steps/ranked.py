@@ -22,7 +22,7 @@ from amlstats.stats.targets import contrast_of, difference_of
 
 
 class Ranked:
-    """Takes all cases, where ``rows`` is None, or one segment's. Work for one segment is done for them all."""
+    """``rows`` are one segment's, or None for all cases. Work for one segment is done for them all."""
 
     def __init__(self, request: Request, scores: Scores, period: Ints | None) -> None:
         self.request, self.options, self.scores, self.period = request, request.options, scores, period
@@ -83,7 +83,7 @@ class Ranked:
     @cached_property
     def _keeps_every_rank(self) -> bool:
         """Whether the scores are here, and are replayed or too few to be worth cutting."""
-        few = np.count_nonzero(self.design.gold == 1) <= runs.MOST_LEVELS
+        few = int(np.count_nonzero(self.design.gold == 1)) <= runs.MOST_LEVELS
         return self.scores.engine is None and (few or self.request.rng is not None)
 
     def _once(self, key: tuple[Any, ...], work: Callable[[], Any]) -> Any:

@@ -19,7 +19,7 @@ from amlstats.questions.steps.requirement import Requirement
 from amlstats.stats.arrays import total_by
 from amlstats.stats.design import Design
 from amlstats.stats.metrics import METRICS
-from amlstats.stats.ranks import Runs
+from amlstats.stats.runs import Runs
 from amlstats.stats.scores import ROUNDING
 
 OF_VERDICTS = ("recall", "precision", "fpr")
@@ -197,8 +197,8 @@ class Request:
         return replace(design, gold=np.maximum(design.gold, 0))
 
     @cached_property
-    def runs(self) -> dict[tuple[str, str | None], Runs | None]:
-        """Each detector's runs of ranks, as they are cut, by the limit that they were cut for."""
+    def runs(self) -> dict[tuple[Any, ...], list[Runs]]:
+        """Each detector's runs of ranks, as they are cut, by the metrics that they were cut for."""
         return {}
 
     @cached_property

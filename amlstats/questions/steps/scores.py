@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from amlstats.data.engine_scores import EngineScores
-from amlstats.stats.arrays import Floats, Ints, members
+from amlstats.stats.arrays import Floats, Ints, distinct, members, reached, total_by
 from amlstats.stats.layout import Axis
 from amlstats.stats.runs import Piece
 from amlstats.stats.tabulate import Tabulator
 
 Split = tuple[Tabulator, list[Axis], Ints | slice]
-"""Finer rows, their scores, and the row that each came from."""
+"""New rows, their scores, and a row that each came from."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +44,16 @@ class Scores:
         """Rows in which no score straddles one of its part's floors; with none, rows of one score."""
         design, segment = self.tabulator.design, self.tabulator.segment
         if self.engine is None:
-            return self.tabulator, list(axes), slice(None)
+            plain = not design.weighted and design.stratum is None and design.cluster is None
+            if not plain or floors is None or part is not None:
+                return self.tabulator, list(axes), slice(None)
+            runs = (
+                reached(own[0], np.asarray(axis.values, float))
+                for axis, own in zip(axes, floors, strict=True)
+            )
+            number, row = distinct(design.gold, *runs)
+            merged = replace(design.take(row), count=total_by(number, design.count).astype(np.int64))
+            return Tabulator(merged), [replace(axis, values=axis.values[row]) for axis in axes], row
         scores = [(self.columns[axis.name], np.asarray(axis.values, float)) for axis in axes]
         found = self.engine.split(scores, np.zeros(len(design.gold), int) if part is None else part, floors)
         finer = replace(design.take(found.row), count=found.count)
