@@ -74,7 +74,9 @@ class Evaluation(Estimates):
     def defined(self) -> "Evaluation":
         """The result without its undefined metrics, such as the recall of a segment of normal cases."""
         kept = tuple(row for row in self.metrics if not math.isnan(row.estimate)) or self.metrics
-        return replace(Evaluation(**self._parts("settings", "source", "whole", *_ROWS)), metrics=kept)
+        return replace(
+            Evaluation(**self._parts("settings", "source", "whole", *_ROWS, *_IF_ANY)), metrics=kept
+        )
 
     def __getattr__(self, name: str) -> Any:
         if name not in METRICS and name not in _CELLS:

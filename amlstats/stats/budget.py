@@ -16,8 +16,8 @@ def lowest_caught(pieces: Iterable[tuple[int, Piece]], periods: int, cost: Float
     """
     lowest, spent = np.full(periods, np.nan), np.zeros(periods)
     for period, piece in pieces:
-        levels, suspicious, normal = piece.by_level()
-        used = spent[period] + cost[0] * np.cumsum(normal)[1::2] + cost[1] * np.cumsum(suspicious)
-        lowest[period] = np.append(lowest[period], levels[used <= budget * ROUNDING])[-1]
-        spent[period] += cost @ [normal.sum(), suspicious.sum()]
+        for levels, suspicious, normal in piece.by_level():
+            used = spent[period] + cost[0] * np.cumsum(normal)[1::2] + cost[1] * np.cumsum(suspicious)
+            lowest[period] = np.append(lowest[period], levels[used <= budget * ROUNDING])[-1]
+            spent[period] += cost @ [normal.sum(), suspicious.sum()]
     return lowest

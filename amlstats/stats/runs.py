@@ -1,7 +1,8 @@
 """Cutting scores into runs of neighbouring ranks, and taking exact estimates from them, a piece at a time."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from amlstats.stats.scores import ROUNDING, Ranking
 
 MOST_LEVELS = 200
 """With more distinct scores among the suspicious cases, neighbouring ranks are drawn together."""
+BATCH = 30_000
 
 Formula = Callable[[Ranking], Statistic]
 Marks = Sequence[tuple[float, Floats]]
@@ -30,6 +32,17 @@ def _apart(scores: Floats) -> Floats:
     return np.append(scores, np.nextafter(scores, np.inf))
 
 
+class Levels(NamedTuple):
+    """Distinct scores of suspicious cases, best first, and the weights at them.
+
+    ``normal`` has two entries for each: the gap above it, and the ties at it. With no score, it is one gap.
+    """
+
+    scores: Floats
+    suspicious: Floats
+    normal: Floats
+
+
 @dataclass(frozen=True, eq=False)
 class Piece:
     """Labelled rows with their scores."""
@@ -41,30 +54,37 @@ class Piece:
     def take(self, rows: Ints | slice) -> "Piece":
         return Piece(self.positive[rows], self.score[rows], self.weights.take(rows))
 
-    def by_level(self) -> tuple[Floats, Floats, Floats]:
-        """The suspicious cases' distinct scores, best first; the suspicious weight at each; and the normal
-        weight above the first, at it, between it and the next, and so on to what is below the last.
-        """
+    def by_level(self) -> Iterator[Levels]:
+        """The levels from the best down, in batches small enough to stay in the processor's cache."""
         own, weigh_own = self._sorted(self.positive)
         others, weigh_others = self._sorted(~self.positive)
         starts = np.flatnonzero(np.append(len(own) > 0, own[1:] != own[:-1]))
-        levels = own[starts]
-        edges = others.searchsorted(levels).repeat(2)
-        tied = np.flatnonzero(np.append(others, np.nan)[edges[::2]] == levels)
-        edges[2 * tied + 1] = others.searchsorted(levels[tied], "right")
-        suspicious = weigh_own(np.diff(starts, append=len(own)))
-        normal = weigh_others(np.diff(edges, prepend=0, append=len(others)))
-        return levels[::-1], suspicious[::-1], normal[::-1]
+        own_end, other_end = len(own), len(others)
+        for end in range(len(starts), 0, -BATCH):
+            own_edges = np.append(starts[max(end - BATCH, 0) : end], own_end)
+            scores = own[own_edges[:-1]]
+            above = others[others.searchsorted(scores[0]) : other_end]
+            edges = np.append(above.searchsorted(scores).repeat(2), len(above))
+            tied = np.flatnonzero(np.append(above, np.nan)[edges[:-1:2]] == scores)
+            edges[2 * tied + 1] = above.searchsorted(scores[tied], "right")
+            own_end, other_end = own_edges[0], other_end - len(above)
+            yield Levels(scores[::-1], weigh_own(own_edges)[::-1], weigh_others(other_end + edges)[::-1])
+        yield Levels(np.zeros(0), np.zeros(0), weigh_others(np.array([0, other_end])))
 
     def _sorted(self, rows: Bools) -> tuple[Floats, Callable[[Ints], Floats]]:
-        """Some rows' scores, rising, and a function that weighs stretches of them, given their lengths."""
+        """Some rows' scores, rising, and a function that weighs what lies between places among them."""
         score = self.score.compress(rows)
         if self.weights.each is None and self.weights.count.max(initial=1) == 1:
             score.sort()
-            return score, lambda lengths: lengths.astype(float)
+            return score, lambda edges: np.diff(edges).astype(float)
         order = np.argsort(score)
         weights = self.weights.take(np.flatnonzero(rows)[order])
-        return score[order], lambda lengths: weights.by(np.arange(len(lengths)).repeat(lengths), len(lengths))
+
+        def weigh(edges: Ints) -> Floats:
+            number = np.arange(len(edges) - 1).repeat(np.diff(edges))
+            return weights.take(slice(edges[0], edges[-1])).by(number, len(edges) - 1)
+
+        return score[order], weigh
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,11 +112,13 @@ class Cutter:
         self._last = np.inf
 
     def add(self, piece: Piece) -> None:
-        levels, suspicious, normal = piece.by_level()
-        normal[0] += self._gap
-        normal, self._gap = normal[:-1], float(normal[-1])
-        if not len(levels):
-            return
+        for levels, suspicious, normal in piece.by_level():
+            normal[0] += self._gap
+            self._gap = 0.0 if len(levels) else float(normal[0])
+            if len(levels):
+                self._add(levels, suspicious, normal)
+
+    def _add(self, levels: Floats, suspicious: Floats, normal: Floats) -> None:
         above, totals = self._pieces.sum(0), np.array([[normal.sum(), suspicious.sum()]])
         self._in_order += self._estimates(above, suspicious, normal)
         self._as_ties += self._estimates(above, *_tied(totals))
@@ -109,7 +131,7 @@ class Cutter:
             return Runs(np.unique(_apart(np.append(self._first_levels, also))), None)
         exact = self._in_order + (self._estimates(np.zeros(2), *_tied(self._pieces)) - self._as_ties)
         floors = np.unique(np.concatenate([self._floors, [self._last], _apart(also)]))
-        return Runs(floors, dict(zip(self._formulas, exact.tolist(), strict=True)))
+        return Runs(floors, dict(zip(self._formulas, exact.clip(0, 1).tolist(), strict=True)))
 
     def _estimates(self, above: Floats, suspicious: Floats, normal: Floats) -> Floats:
         """The metrics, if what is ranked above these levels is one tie, and what is left another."""

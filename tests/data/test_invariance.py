@@ -135,6 +135,17 @@ def test_only_tallies_leave_spark(spark, monkeypatch):
 
 
 @pytest.mark.spark
+def test_scores_stay_in_spark(spark, monkeypatch):
+    rows = make(0, 20_000).assign(sa=lambda rows: (rows.sa + rows.w / 100).astype("float32"))
+    frame = spark.createDataFrame(pa.table(rows)).repartition(3)
+    sizes, fetch = [], type(frame).toArrow
+    monkeypatch.setattr(type(frame), "toArrow", lambda self: sizes.append(len(rows := fetch(self))) or rows)
+    ours, expected = (aml.evaluate(source, score="sa", threshold=0.1).metrics for source in (frame, rows))
+    assert ours == expected
+    assert 0 < max(sizes) < 1000
+
+
+@pytest.mark.spark
 @pytest.mark.parametrize("stored", [lambda times: times, lambda times: times.strftime("%d.%m.%Y %H:%M")])
 def test_spark_rolls_up_units_and_money_itself(spark, stored, monkeypatch):
     times = pd.date_range("2026-01-01", periods=3000, freq="47min")

@@ -28,6 +28,7 @@ def test_self_agreement_is_over_all_pairs_of_answered_runs(seed):
         expected = np.mean([x == y for _, verdicts in cases for x, y in combinations(verdicts, 2)])
         assert own.agreement.low < own.agreement.estimate == pytest.approx(expected)
     assert result["b"].repeats == result.repeats[1:]
+    assert result.defined().repeats == result.repeats
 
 
 @pytest.mark.parametrize("shape", [0.02, 1, 1000])

@@ -2,7 +2,10 @@
 
 import numpy as np
 import pytest
+from sklearn.metrics import roc_auc_score
 
+import amlstats as aml
+from amlstats.stats import runs
 from amlstats.stats.arrays import reached
 
 
@@ -14,3 +17,19 @@ def test_the_table_of_floors_finds_what_a_binary_search_does(seed):
     near = [np.nextafter(floors, side) for side in (-np.inf, np.inf)]
     values = np.concatenate([odd, floors, *near, rng.standard_cauchy(60_000)])
     assert (reached(floors, values) == np.searchsorted(floors, values, "right")).all()
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_batches_of_levels_change_no_figure(weighted, monkeypatch):
+    rng = np.random.default_rng(0)
+    gold = rng.random(4000) < 0.4
+    score, weight = (gold + rng.normal(size=4000)).round(2), rng.lognormal(size=4000) if weighted else None
+
+    def figures():
+        rows = aml.evaluate(gold, score=score, weight=weight, at_fpr=0.1, budget=900, bootstrap=200).metrics
+        return np.array([(row.estimate, row.low, row.high) for row in rows])
+
+    whole = figures()
+    monkeypatch.setattr(runs, "BATCH", 17)
+    np.testing.assert_allclose(figures(), whole, rtol=1e-10)
+    assert whole[0, 0] == pytest.approx(roc_auc_score(gold, score, sample_weight=weight), rel=1e-12)

@@ -213,13 +213,13 @@ def test_demo_options_apply_only_without_data(monkeypatch):
 
 
 def test_a_requirement_is_judged_on_the_golden_set_only_if_that_was_named():
-    with pytest.raises(InputError, match="requirement, but these cases come from the golden set"):
+    with pytest.raises(InputError, match="requirement, but these cases are generated"):
         Study({"data": None, "require": "fpr < 50%"}).load()
     assert Study({"dataset": "golden", "require": "fpr < 50%"}).load().placeholder
     aml.balanced_sample(dataset="golden", size=40).save("sample.csv")
-    with pytest.raises(InputError, match="come from the golden set"):
+    with pytest.raises(InputError, match="are generated"):
         aml.evaluate("sample.csv", require="fpr < 50%")
-    with pytest.raises(InputError, match="come from the golden set"):
+    with pytest.raises(InputError, match="are generated"):
         Study({"data": "sample.csv", "require": "fpr < 50%"}).load()
     assert aml.evaluate("sample.csv", dataset="golden", require="fpr < 50%").passed
 

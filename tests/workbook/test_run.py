@@ -144,7 +144,7 @@ def test_a_requirement_that_nothing_judged_is_not_a_pass():
 def test_a_blank_data_key_does_not_pass_a_requirement_on_the_golden_set(capsys):
     Path("monthly.yaml").write_text("notebook: day136_metrics\ndata:\nrequire: fpr <= 90%")
     assert run([Path("monthly.yaml")], [], OUT) == 2
-    assert "come from the golden set" in capsys.readouterr().err
+    assert "are generated" in capsys.readouterr().err
 
 
 def test_the_rerun_section_holds_every_value_that_took_effect_and_no_folder(tmp_path, tmp_path_factory):

@@ -70,8 +70,8 @@ def check_placeholder(cases: Cases, options: EvalOptions) -> None:
     """Refuse to judge a requirement on generated cases, unless they were asked for by name."""
     if options.require and cases.placeholder and options.dataset != "golden":
         raise InputError(
-            "There is a requirement, but these cases come from the golden set, which is a placeholder. Name "
-            "a file of real cases as data or, to judge the generated ones, set dataset to 'golden'."
+            "There is a requirement, but these cases are generated, as a placeholder. Name a file of real "
+            "cases as data or, to judge the generated ones, set dataset to 'golden'."
         )
 
 
