@@ -34,13 +34,14 @@ class OrderStatistics:
         if not ranks:
             return {}
         # Counting by bins shows where each rank lies, so that only those bins are sorted.
+        # No bin is null, but Spark warns of a window with no partition, however few its rows.
         found = self._rows.fetch(f"""
             WITH wanted AS (SELECT * FROM {values("place", zip(ranks))}),
             binned AS (SELECT x, {narrow_bin("x")} AS bin FROM {{rows}}),
             bins AS (
                 SELECT bin, count(*) AS held, sum(count(*)) OVER down - count(*) AS above,
                     lead(max(x)) OVER down AS beyond
-                FROM binned GROUP BY bin WINDOW down AS (ORDER BY bin DESC)),
+                FROM binned GROUP BY bin WINDOW down AS (PARTITION BY bin IS NULL ORDER BY bin DESC)),
             opened AS (
                 SELECT DISTINCT bins.* FROM bins JOIN wanted ON place BETWEEN above + 1 AND above + held),
             ranked AS (

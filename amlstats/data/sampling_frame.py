@@ -51,10 +51,12 @@ class SamplingFrame:
 
     def __init__(self, cases: Cases, detectors: Sequence[Detector], label: str | None = None) -> None:
         table, id = cases.table, cases.roles.id
-        if isinstance(table.data, pd.DataFrame) or not table.data.implementation.is_spark_like():
-            table = table.with_relation(table.relation if id else numbered(table))
-        elif id is None:
+        engine = None if isinstance(table.data, pd.DataFrame) else table.data.implementation
+        self._spark = bool(engine and engine.is_spark_like())
+        if self._spark and not id:
             raise InputError("Rows in Spark have no order, so a sample needs their ids. Name them with id.")
+        if table.own or not (id and (self._spark or engine is nw.Implementation.DUCKDB)):
+            table = table.with_relation(table.relation if id else numbered(table))
         assert not isinstance(table.data, pd.DataFrame)
         self.cases, self.table, self.names = cases, table, aliases(table.data.columns)
         rows = keyed(table.data, self.names, id) if id else pick(table.data, self.names)
@@ -89,12 +91,12 @@ class SamplingFrame:
         found = self.rows.fetch(f"SELECT {listed}, count(*) AS {COUNT} FROM {{rows}} GROUP BY ALL")
         if found.empty:
             raise InputError(f"{self.table.name} has no rows.")
-        own = {self.names[c]: c for c in words} | {f"{self.names[c]}_word": c for c in scores}
-        self._found, named = found, found.rename(columns=own)
-        for column in scores:  # Numbers are read far sooner than text.
-            if (named[column].dropna() == _PLAIN).all():
-                named[column] = named[column].astype(float)
-        self._words = count(replace(self.table, data=named, own=False), words, scores)
+        named = found.rename(columns={self.names[column]: column for column in words})
+        raw = {column: found[f"{self.names[column]}_word"] for column in scores}
+        # Numbers are read far sooner than text.
+        raw |= {column: x.astype(float) for column, x in raw.items() if (x.dropna() == _PLAIN).all()}
+        self._found = found
+        self._words = replace(count(replace(self.table, data=named, own=False), words), raw=raw)
 
     def _among(self, column: str, hexadecimal: Iterable[str]) -> str:
         texts = ", ".join(f"'{digits}'" for digits in sorted(set(hexadecimal)))
@@ -113,7 +115,7 @@ class SamplingFrame:
         given = np.isfinite(read.score)
         if (texts[given] == _PLAIN).all() and not (table.dot_may_group and self._kinds[name] == nw.String):
             return self._cast(column)
-        if not table.own:
+        if self._spark:
             raise InputError(
                 f"Column {column!r} holds text that Spark cannot read as numbers. Cast it first."
             )

@@ -23,7 +23,7 @@ from amlstats.questions.review_outlook import outlook
 from amlstats.questions.review_strata import Allocation, ReviewFrame
 from amlstats.questions.sampling import as_sample, open_population
 from amlstats.results.review import Outlook, ReviewSheet, Stratum
-from amlstats.stats.allocation import AIMS, Groups
+from amlstats.stats.allocation import AIMS, WEAK, Groups
 from amlstats.stats.power import smallest
 
 MOST_DETECTORS = 8
@@ -81,21 +81,21 @@ def plan_review(source: Any = None, **options: Any) -> ReviewSheet:
             f"size must be at least {least}: two labels for each way in which the verdicts fall."
         )
     allocation = month.allocate(goal, size, groups, findings)
-    others = [
-        outlook(
-            month, goal, month.groups(p).merged(allocation.stratum_of), allocation.labels, asked.confidence
-        )
-        for p in OTHER_PRECISIONS
-        if not findings and abs(p / precision - 1) > 0.1
-    ]
+
+    def supposing(precision: float, strength: float = 1) -> Outlook:
+        strata = month.groups(precision, strength).merged(allocation.stratum_of)
+        return outlook(month, goal, strata, allocation.labels, asked.confidence)
+
+    others = [supposing(p) for p in OTHER_PRECISIONS if not findings and abs(p / precision - 1) > 0.1]
     strata = _strata(month, allocation)
     sample, companion = _draw(month, allocation, strata, goal, asked.seed)
     settings = {"goal": goal, "size": size, "margin": asked.margin, "seed": asked.seed}
     return ReviewSheet(
         settings=settings | {"confidence": asked.confidence},
         strata=strata,
-        expected=expected(size),
+        expected=outlook(month, goal, allocation.strata, allocation.labels, asked.confidence),
         otherwise=tuple(others),
+        if_weak=supposing(precision, WEAK) if goal == "compare" and not findings else None,
         earlier_labels=round(findings.labelled.sum()) if findings else None,
         left_out=month.size - sum(stratum.cases for stratum in strata),
         rows=_sheet(sample, cases, companion, asked),

@@ -74,10 +74,11 @@ class ReviewFrame(SamplingFrame):
             terms.append(by_band(own, bands.cuts, levels))
         return " + ".join(terms)
 
-    def groups(self, precision: float) -> Groups:
+    def groups(self, precision: float, strength: float = 1) -> Groups:
         """The cases of each pattern and level, if this share of the alerts is suspicious."""
         pattern, level = np.divmod(self.keys, self._span)
-        return Groups.guessed(len(self.detectors), pattern, level - self._span // 2, self._cases, precision)
+        level -= self._span // 2
+        return Groups.guessed(len(self.detectors), pattern, level, self._cases, precision, strength)
 
     def verdicts(self, pattern: int) -> dict[str, int]:
         return dict(zip(self.detectors, map(int, f"{pattern:0{len(self.detectors)}b}"), strict=True))

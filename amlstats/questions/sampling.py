@@ -160,7 +160,10 @@ def balanced_sample(source: Any = None, **options: Any) -> Cases:
         "normal": Quota([NORMAL], normal, asked.size - positives),
     }
     drawn = draw(frame, frame.classes(cases.roles.label), strata, asked.seed)
-    return as_sample(frame, drawn, strata, asked.seed, GOLD)
+    sample = as_sample(frame, drawn, strata, asked.seed, GOLD)
+    if cases.roles.cluster or cases.roles.amount:  # Only those of the drawn cases matter.
+        read_rows(sample.table, replace(sample.roles, detectors=()), sample.options)
+    return sample
 
 
 def _as_labelled(frame: SamplingFrame) -> Design:

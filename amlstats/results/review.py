@@ -67,6 +67,8 @@ class ReviewSheet(Result):
     ----------
     expected, otherwise
         The outlook under the plan's assumption, and under others.
+    if_weak
+        That of a comparison if the detectors are weak, which only earlier labels could rule out.
     earlier_labels
         The labels of an earlier month that guided the plan.
     left_out
@@ -76,6 +78,7 @@ class ReviewSheet(Result):
     strata: tuple[Stratum, ...]
     expected: Outlook
     otherwise: tuple[Outlook, ...]
+    if_weak: Outlook | None
     earlier_labels: int | None
     left_out: int
     rows: pd.DataFrame
@@ -101,7 +104,7 @@ class ReviewSheet(Result):
         }
 
     def parts(self) -> dict[str, Any]:
-        names = "size", "strata", "expected", "otherwise", "earlier_labels", "left_out"
+        names = "size", "strata", "expected", "otherwise", "if_weak", "earlier_labels", "left_out"
         return {"metrics": [], "review": self._parts(*names)}
 
     def own_view(self) -> View:

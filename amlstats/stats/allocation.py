@@ -21,6 +21,8 @@ SLOPE_ABOVE, SLOPE_BELOW = 0.9, 1.25
 That is near what normal scores give where 2% of cases alert and recall is 60%. It steers the labels, and no
 estimate rests on it.
 """
+WEAK = 0.5
+"""The share of those slopes that fits weak detectors, which catch under a fifth of the suspicious cases."""
 ASSUMED_RECALL = 0.75
 """The least that the detectors are taken to catch between them. Near this, recall is hardest to pin down."""
 LOWEST_UNSCORED = -6
@@ -79,12 +81,15 @@ class Groups:
     risk: Floats
 
     @classmethod
-    def guessed(cls, detectors: int, pattern: Ints, level: Ints, cases: Ints, precision: float) -> Self:
+    def guessed(
+        cls, detectors: int, pattern: Ints, level: Ints, cases: Ints, precision: float, strength: float
+    ) -> Self:
         """The groups with a risk that rises with the level, and is ``precision`` among the alerts.
 
         The detectors are taken to catch about as many, since only a close race needs many labels.
+        ``strength`` scales the slopes.
         """
-        halvings = level / (2 * detectors)
+        halvings = strength * level / (2 * detectors)
         log_odds = np.log(2) * halvings * np.where(halvings > 0, SLOPE_ABOVE, SLOPE_BELOW)
         log_odds += _evening(detectors, pattern, cases * np.exp(log_odds))
         alerts = cases * (pattern > 0)

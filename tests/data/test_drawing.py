@@ -2,6 +2,7 @@
 
 from hashlib import md5
 
+import duckdb
 import narwhals as nw
 import numpy as np
 import pandas as pd
@@ -28,8 +29,9 @@ def ids(function, source, **options):
     return getattr(aml, function)(source, size=60, **options).to_frame()["id"].tolist()
 
 
+@pytest.mark.parametrize("opened", [str, lambda path: duckdb.connect().read_csv(str(path))])
 @pytest.mark.parametrize(("function", "options"), DRAWS)
-def test_what_leaves_the_engine_does_not_grow_with_the_data(function, options, tmp_path, monkeypatch):
+def test_what_leaves_the_engine_does_not_grow_with_the_data(function, options, opened, tmp_path, monkeypatch):
     (rows := month(30_000)).to_csv(path := tmp_path / "month.csv", index=False)
     expected, fetched, collect = ids(function, rows, **options), [], nw.LazyFrame.collect
 
@@ -41,7 +43,7 @@ def test_what_leaves_the_engine_does_not_grow_with_the_data(function, options, t
     monkeypatch.setattr("amlstats.data.order_statistics.FEW_ROWS", 1000)
     # In DuckDB the ids are checked by their hashes, before any question. Spark groups them itself.
     monkeypatch.setattr("amlstats.data.ids._plainly_distinct", lambda table, id: False)
-    assert ids(function, path, **options) == expected
+    assert ids(function, opened(path), **options) == expected
     assert 60 <= sum(fetched) < 400
 
 
@@ -81,3 +83,16 @@ def test_a_score_that_is_no_number_is_refused_though_its_case_is_not_drawn(value
     rows = month(500)
     with pytest.raises(aml.InputError, match=f"'new' must hold finite numbers.*'{value}'"):
         aml.balanced_sample(rows.assign(new=[value, *rows.new[1:]]), size=2, **SCORES)
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "message"), [("amount", -1, "negative amount"), ("cluster", None, "gives no cluster")]
+)
+def test_a_sample_that_could_not_be_graded_is_refused(option, value, message):
+    with pytest.raises(aml.InputError, match=message):
+        aml.balanced_sample(month(500).assign(x=value), size=20, **SCORES, **{option: "x"})
+
+
+def test_one_column_may_be_both_verdict_and_score():
+    rows = month(500).assign(old=lambda rows: (rows.old > 1) * 1)
+    assert ids("plan_review", rows, predicted="old", score="old") == ids("plan_review", rows, predicted="old")

@@ -258,6 +258,30 @@ def test_300_labels_show_which_amlnet_model_has_the_higher_recall():
     assert won >= 9
 
 
+def found_margins(month, chance, draws, runs, **options):
+    """A plan's sheet, and the margins of the ratio that reviews by such plans give."""
+    margins = []
+    for seed in range(runs):
+        sheet = aml.plan_review(month, seed=seed, **options)
+        result = aml.evaluate(
+            filled(sheet, draws.random(len(chance)) < chance), metrics="recall", bootstrap=400
+        )
+        margins.append(math.log(result.catches[0].ratio.high / result.catches[0].ratio.low) / 2)
+    return sheet, margins
+
+
+def test_weak_detectors_have_a_forecast_of_their_own():
+    draws = np.random.default_rng(0)
+    scores, chance = Months(40_000, 0.02, recalls=(0.12, 0.12)).draw(draws)
+    precision = chance[(scores["old"] >= 0) | (scores["new"] >= 0)].mean()
+    options = {"score": list(scores), "threshold": 0, "size": 400, "assume_precision": precision}
+    sheet, margins = found_margins(scores, chance, draws, 15, **options)
+    assert sheet.expected.margin < 0.95 * np.median(margins) < sheet.if_weak.margin < 1.4 * np.median(margins)
+    assert f"under a fifth of the suspicious cases, the margin is ±{sheet.if_weak.margin:.0%}" in str(
+        sheet.answer()
+    )
+
+
 @pytest.mark.parametrize("scored", [True, False])
 def test_the_forecast_of_a_ratio_errs_on_the_wide_side(scored):
     months, draws = Months(40_000, 0.01), np.random.default_rng(0)
@@ -265,9 +289,6 @@ def test_the_forecast_of_a_ratio_errs_on_the_wide_side(scored):
     verdicts = {name: score >= 0 for name, score in scores.items()}
     options = {"score": list(scores), "threshold": 0} if scored else {"predicted": list(scores)}
     precision = chance[verdicts["old"] | verdicts["new"]].mean()
-    month, margins = scores if scored else verdicts, []
-    for seed in range(25):
-        sheet = aml.plan_review(month, size=400, assume_precision=precision, seed=seed, **options)
-        result = aml.evaluate(filled(sheet, draws.random(40_000) < chance), metrics="recall", bootstrap=400)
-        margins.append(math.log(result.catches[0].ratio.high / result.catches[0].ratio.low) / 2)
+    month = scores if scored else verdicts
+    sheet, margins = found_margins(month, chance, draws, 25, size=400, assume_precision=precision, **options)
     assert 1 < sheet.expected.margin / np.median(margins) < 1.5

@@ -58,6 +58,9 @@ def _can_show(sheet: "ReviewSheet") -> list[str]:
         text += " About one review in three comes out wider."
         if outlook.gain:
             text += f" A detector that catches about {percent(outlook.gain)} more would win 4 times in 5."
+        if sheet.if_weak and sheet.if_weak.margin > 1.05 * outlook.margin:
+            weak = _margin(sheet.if_weak, goal)
+            text += f" If the detectors catch under a fifth of the suspicious cases, the margin is {weak}."
     else:
         text = f"{basis}, the review would find too few suspicious cases to say much of the recalls."
     left = sum(stratum.cases - stratum.labels for stratum in sheet.strata if stratum.labels)
