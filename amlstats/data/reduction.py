@@ -1,4 +1,4 @@
-"""Shrinking a large table in its engine, where weights or clusters make nearly every row distinct."""
+"""Shrinking a large table in its engine, where weights, amounts or clusters make most rows distinct."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -18,23 +18,24 @@ from amlstats.io.table import HIDDEN, Table, pick
 from amlstats.stats.design import BANDS_PER_DOUBLING
 
 MANY_ROWS = 500_000
-"""Past this, weights of one band are replaced by their mean. No engine may differ in that."""
+"""Past this, weights or amounts of one band are replaced by their mean. No engine may differ in that."""
 MULTIPLICITY = f"{HIDDEN}multiplicity"
 """In a reduced table, how many clusters have just the same rows as this row's."""
 _HALF_OF_THE_DIGITS = 2.0**26
 
 
 def reduced(table: Table, roles: Roles, keys: Iterable[Key | None]) -> Table:
-    """The columns in use, counted, with like clusters or like weights merged; or else the table as it is."""
-    used, special = [key for key in keys if key], roles.cluster or roles.weight
-    columns = [key.column if isinstance(key, Month) else key for key in [*used, roles.weight] if key]
-    distinct_anyway = roles.unit or roles.runs > 1 or any(set(roles.numbers) - {roles.weight})
+    """The columns in use, counted, with like clusters, weights or amounts merged; or the table as it is."""
+    size = roles.weight or (None if roles.cluster else roles.amount)
+    used, special = [key for key in [*keys, size] if key], roles.cluster or size
+    columns = [key.column if isinstance(key, Month) else key for key in used]
+    distinct_anyway = roles.unit or roles.runs > 1 or len(list(filter(None, roles.numbers))) > bool(size)
     if not special or columns.count(special) > 1 or distinct_anyway or _is_small(table):
         return table
     engine = table
     if isinstance(table.data, pd.DataFrame):
         engine = table.with_relation(replace(table, data=table.data[list(dict.fromkeys(columns))]).relation)
-    rows, alias = working_rows(engine, [*used, *filter(None, [roles.weight])])
+    rows, alias = working_rows(engine, used)
     found = (_by_cluster if roles.cluster else _by_weight)(engine, rows, alias[special])
     if found is None:
         return table
@@ -76,7 +77,7 @@ def _by_cluster(table: Table, rows: Frame, cluster: str) -> pd.DataFrame | None:
 
 
 def _by_weight(table: Table, rows: Frame, weight: str) -> pd.DataFrame | None:
-    """Rows that differ only in their weight within one band, at their mean. Zero has a band of its own."""
+    """Rows that differ only in a weight or amount within one band, at their mean. Zero has its own band."""
     numbers = _as_numbers(table, rows, weight)
     if numbers is None:
         return None

@@ -82,3 +82,15 @@ def test_a_bad_weight_among_many_is_still_refused(monkeypatch, bad, message):
     monkeypatch.setattr(reduction, "MANY_ROWS", 1000)
     with pytest.raises(aml.InputError, match=message):
         figures(make().assign(w=lambda rows: rows.w.mask(rows.index == 7, bad)), weight="w")
+
+
+def test_many_amounts_keep_their_totals_in_every_engine(monkeypatch):
+    rows = make(20_000)
+    whole = figures(rows, amount="w")[2]["a"].value_recall
+    monkeypatch.setattr(reduction, "MANY_ROWS", 1000)
+    *expected, banded = figures(rows, amount="w")
+    assert len(banded.source.rows().design.gold) < 2500
+    assert list(figures(duckdb.from_df(rows), amount="w")[:2]) == expected
+    caught = rows.w[rows.label & rows.a].sum() / rows.w[rows.label].sum()
+    assert banded["a"].value_recall.estimate == pytest.approx(caught, rel=1e-13)
+    assert banded["a"].value_recall.width == pytest.approx(whole.width, rel=0.2)
