@@ -129,3 +129,9 @@ def test_help_loads_no_heavy_library():
         subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
         == "\n"
     )
+
+
+def test_ctrl_c_while_the_libraries_load_leaves_no_traceback(write, tmp_path):
+    write("import signal\nsignal.raise_signal(signal.SIGINT)", "click.py")
+    stopped = subprocess.run([sys.executable, "-m", "amlstats"], cwd=tmp_path, capture_output=True)
+    assert (stopped.returncode, stopped.stderr) == (130, b"")
