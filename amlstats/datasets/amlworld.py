@@ -2,31 +2,16 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
 from uuid import uuid4
 
 import pandas as pd
 
 from amlstats.data import labels
-from amlstats.datasets.schema import (
-    NORMAL,
-    Dataset,
-    Prepared,
-    filled,
-    moment,
-    on_demand,
-    refuse,
-    row_id,
-    text,
-    with_columns,
-)
+from amlstats.datasets.schema import NORMAL, Columns, Dataset, filled, moment, refuse, row_id, text
 from amlstats.errors import InputError
-from amlstats.io.engine import Engine, literal, reading
+from amlstats.io.engine import Engine, Relation, literal
 from amlstats.io.numbers import number_sql
 from amlstats.io.table import Table
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyRelation
 
 NO_PATTERN = "no pattern"
 _KEY_COLUMNS = ["Timestamp", "From Bank", "Account", "To Bank", "Account.1"]
@@ -34,15 +19,14 @@ _BEGIN = re.compile(r"BEGIN LAUNDERING ATTEMPT - ([\w -]+)")
 _TURNED_TO_NUMBER = r"^(\d+[.,]\d|\d+[eE]\+|\d{12})"
 
 
-def prepare(table: Table, patterns: Path | None = None) -> Prepared:
-    """With a patterns file, named or lying beside the transactions, add typologies and attempts."""
-    columns = {"id": row_id(table), "label": text(table, "Is Laundering")}
-    used = patterns or _beside(table.path)
-    if used:
-        with reading():
-            columns |= _schemes(table, columns["label"], used, named=patterns is not None)
-    transactions = on_demand(table, lambda: _fields(table))
-    return Prepared(with_columns(table, **columns), transactions, (used,) if used else ())
+def _columns(table: Table) -> Columns:
+    return {"id": row_id(table), "label": text(table, "Is Laundering")}
+
+
+def _patterns(table: Table, named: Path | None) -> tuple[tuple[Path, ...], Columns]:
+    """Typologies and attempts, from a patterns file that is named or lies beside the transactions."""
+    used = named or _beside(table.path)
+    return ((used,), _schemes(table, used, named=named is not None)) if used else ((), {})
 
 
 def _beside(path: Path | None) -> Path | None:
@@ -52,7 +36,7 @@ def _beside(path: Path | None) -> Path | None:
     return patterns if patterns.is_file() else None
 
 
-def _fields(table: Table) -> dict[str, str]:
+def _fields(table: Table) -> Columns:
     return {
         **_identity(table),
         "amount": number_sql(table.relation, table.column("Amount Paid")),
@@ -61,10 +45,10 @@ def _fields(table: Table) -> dict[str, str]:
     }
 
 
-def _identity(table: Table) -> dict[str, str]:
+def _identity(table: Table) -> Columns:
     """SQL for the time and the two accounts, which together identify a positive."""
     return {
-        "timestamp": moment("Timestamp", text(table, "Timestamp")),
+        "timestamp": moment(table, "Timestamp"),
         "sender": _account(table, "From Bank", "Account"),
         "receiver": _account(table, "To Bank", "Account.1"),
     }
@@ -86,16 +70,16 @@ def _key(table: Table) -> str:
     return f"concat_ws('|', {', '.join(_identity(table).values())})"
 
 
-def _spelt(label: str, rows: "DuckDBPyRelation", meaning: int) -> str:
+def _spelt(label: str, rows: Relation, meaning: int) -> str:
     """SQL for whether a label is one of those in some rows that have this meaning."""
     found = [value for (value,) in rows.project(label).distinct().fetchall() if value]
     alike = [literal(value) for value in found if labels.WORDS.get(labels.word(value)) == meaning]
     return f"{label} IN ({', '.join(alike)})" if alike else "false"
 
 
-def _schemes(table: Table, label: str, path: Path, named: bool) -> dict[str, str]:
+def _schemes(table: Table, path: Path, named: bool) -> Columns:
     """SQL for typology and attempt."""
-    patterns = Table(path.name, _read_patterns(path), table.engine)
+    label, patterns = text(table, "Is Laundering"), Table(path.name, _read_patterns(path), table.engine)
     # One scan: what the first rows show to be normal is passed over, and the few rows left are kept.
     usual = _spelt(label, table.relation.limit(2000), labels.NORMAL)
     rest = table.engine.keep(table.relation.filter(f"NOT ({usual})"))
@@ -121,7 +105,7 @@ def _schemes(table: Table, label: str, path: Path, named: bool) -> dict[str, str
     }
 
 
-def _look_up(key: str, pairs: "DuckDBPyRelation", engine: Engine) -> str:
+def _look_up(key: str, pairs: Relation, engine: Engine) -> str:
     """SQL for the value of a key, which must be among the pairs.
 
     A cast to an enum is a hash look-up that, unlike a join, keeps the rows in order, and costs nothing
@@ -156,4 +140,6 @@ def _read_patterns(path: Path) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*_KEY_COLUMNS, "attempt"])
 
 
-DATASET = Dataset(("Timestamp", "From Bank", "To Bank", "Amount Paid", "Is Laundering"), "id", prepare)
+DATASET = Dataset(
+    ("Timestamp", "From Bank", "To Bank", "Amount Paid", "Is Laundering"), "id", _columns, _fields, _patterns
+)

@@ -6,19 +6,17 @@ Accounts get aliases and times are relative, because names and dates can give a 
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import TYPE_CHECKING, NamedTuple
+from types import SimpleNamespace
 
 import pandas as pd
 
 from amlstats.errors import InputError, plural, some
-from amlstats.io.engine import Engine
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyRelation
+from amlstats.io.engine import Engine, Relation
 
 NEIGHBOURS = 4
 """How many of each account's payments are shown on either side of the case."""
 
+# A line is a payment in an account's history, `step` places from the case, with that account's totals.
 # Numbering each account's payments turns "the nearest few" into an equality join, whatever its size.
 _HISTORY = f"""
 WITH cases AS MATERIALIZED (
@@ -45,49 +43,34 @@ WITH cases AS MATERIALIZED (
     SELECT id, account, timestamp, step, place + step AS place
     FROM legs, range(-{NEIGHBOURS}, {NEIGHBOURS + 1}) steps(step) WHERE id IN (SELECT id FROM {{wanted}})
 )
-SELECT shown.id, account, step, legs.timestamp - shown.timestamp,
+SELECT shown.id, account, step, legs.timestamp - shown.timestamp AS gap,
     sender, receiver, amount, currency, channel, received, payers, sent, payees
 FROM shown JOIN legs USING (account, place) JOIN totals USING (account)
 ORDER BY step
 """
 
 
-class _Line(NamedTuple):
-    """A payment in an account's history, ``step`` places from the case, with that account's totals."""
-
-    account: str
-    step: int
-    gap: timedelta
-    sender: str
-    receiver: str
-    amount: float
-    currency: str | None
-    channel: str | None
-    received: int
-    payers: int
-    sent: int
-    payees: int
-
-
-def describe(transactions: "DuckDBPyRelation", ids: Sequence[str], engine: Engine) -> dict[str, str]:
+def describe(transactions: Relation, ids: Sequence[str], engine: Engine) -> dict[str, str]:
     """The text of each of these transactions, by id. It is the same whichever others are asked for."""
     wanted = pd.DataFrame({"id": pd.array(list(ids), dtype="str")})
     lines = defaultdict(list)
-    for case, *line in engine.query(_HISTORY, transactions=transactions, wanted=wanted).fetchall():
-        lines[case].append(_Line(*line))
+    history = engine.query(_HISTORY, transactions=transactions, wanted=wanted)
+    for row in history.fetchall():
+        line = SimpleNamespace(**dict(zip(history.columns, row, strict=True)))
+        lines[line.id].append(line)
     if missing := [case for case in ids if case not in lines]:
         raise InputError(f"No transaction has the id {some(missing)}.")
     return {case: _text(case, lines[case]) for case in ids}
 
 
-def _text(case: str, lines: list[_Line]) -> str:
+def _text(case: str, lines: list[SimpleNamespace]) -> str:
     this, *others = (line for line in lines if line.step == 0)
     if len(others) != (this.sender != this.receiver):
         raise InputError(f"More than one transaction has the id {case!r}.")
     parties = dict(zip(dict.fromkeys([this.sender, this.receiver]), "AB", strict=False))
     aliases = dict(parties)
 
-    def payment(line: _Line) -> str:
+    def payment(line: SimpleNamespace) -> str:
         sender, receiver = (
             aliases.setdefault(name, f"C{len(aliases) - len(parties) + 1}")
             for name in (line.sender, line.receiver)

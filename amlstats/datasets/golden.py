@@ -3,25 +3,12 @@
 The rule baseline has the same author, so results on this set are placeholders.
 """
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from amlstats.data.sample_file import PLACEHOLDER
-from amlstats.datasets.schema import (
-    NORMAL,
-    Dataset,
-    Prepared,
-    filled,
-    moment,
-    on_demand,
-    refuse_patterns,
-    row_id,
-    text,
-    with_columns,
-)
+from amlstats.datasets.schema import NORMAL, Columns, Dataset, filled, moment, row_id, text
 from amlstats.io.numbers import number_sql
 from amlstats.io.table import Table
 
@@ -46,11 +33,7 @@ class _Town:
         self.payments: list[tuple[np.ndarray, ...]] = []
 
     def pay(
-        self,
-        behaviour: str,
-        attempt: str | None,
-        channel: str,
-        *day_sender_receiver_amount: ArrayLike,
+        self, behaviour: str, attempt: str | None, channel: str, *day_sender_receiver_amount: ArrayLike
     ) -> None:
         columns = np.broadcast_arrays(len(self.batches), *day_sender_receiver_amount)
         self.payments.append(tuple(column.ravel() for column in columns))
@@ -171,19 +154,17 @@ def generate(seed: int = 0) -> pd.DataFrame:
     )
 
 
-def prepare(table: Table, patterns: Path | None = None) -> Prepared:
-    """The frame that `generate` gives, or a saved copy."""
-    refuse_patterns(patterns, "golden")
-    rows = with_columns(table, id=row_id(table), label=text(table, "label"), **{PLACEHOLDER: "true"})
-    return Prepared(rows, on_demand(table, lambda: _fields(table)))
+def _columns(table: Table) -> Columns:
+    """Of the frame that `generate` gives, or a saved copy."""
+    return {"id": row_id(table), "label": text(table, "label"), PLACEHOLDER: "true"}
 
 
-def _fields(table: Table) -> dict[str, str]:
+def _fields(table: Table) -> Columns:
     return {
-        "timestamp": moment("timestamp", text(table, "timestamp")),
+        "timestamp": moment(table, "timestamp"),
         "amount": number_sql(table.relation, table.column("amount")),
         **{name: filled(name, text(table, name)) for name in ("sender", "receiver", "currency", "channel")},
     }
 
 
-DATASET = Dataset(("timestamp", "sender", "receiver", "amount", "label"), "id", prepare)
+DATASET = Dataset(("timestamp", "sender", "receiver", "amount", "label"), "id", _columns, _fields)

@@ -1,28 +1,15 @@
 """PaySim: simulated mobile money, labelled for account-takeover fraud."""
 
-from pathlib import Path
-
-from amlstats.datasets.schema import (
-    Dataset,
-    Prepared,
-    filled,
-    on_demand,
-    refuse_patterns,
-    row_id,
-    text,
-    with_columns,
-)
+from amlstats.datasets.schema import Columns, Dataset, filled, row_id, text
 from amlstats.io.numbers import number_sql
 from amlstats.io.table import Table
 
 
-def prepare(table: Table, patterns: Path | None = None) -> Prepared:
-    refuse_patterns(patterns, "paysim")
-    rows = with_columns(table, id=row_id(table), label=text(table, "isFraud"))
-    return Prepared(rows, on_demand(table, lambda: _fields(table)))
+def _columns(table: Table) -> Columns:
+    return {"id": row_id(table), "label": text(table, "isFraud")}
 
 
-def _fields(table: Table) -> dict[str, str]:
+def _fields(table: Table) -> Columns:
     step, amount = (number_sql(table.relation, table.column(name)) for name in ("step", "amount"))
     customer, other = (filled(name, text(table, name)) for name in ("nameOrig", "nameDest"))
     kind = text(table, "type")
@@ -38,4 +25,4 @@ def _fields(table: Table) -> dict[str, str]:
     }
 
 
-DATASET = Dataset(("step", "type", "amount", "nameOrig", "nameDest", "isFraud"), "id", prepare)
+DATASET = Dataset(("step", "type", "amount", "nameOrig", "nameDest", "isFraud"), "id", _columns, _fields)

@@ -2,16 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from amlstats.errors import InputError
-from amlstats.io.engine import literal, quote, reading
+from amlstats.io.engine import Relation, literal, quote, reading
 from amlstats.io.table import Table
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyRelation
 
 SCHEMA = {
     "id": "VARCHAR",
@@ -23,6 +20,9 @@ SCHEMA = {
     "channel": "VARCHAR",
 }
 """All that a detector may see. ``currency`` is NULL where the dataset names none."""
+
+Columns = dict[str, str]
+"""The SQL of each column, by name."""
 
 NORMAL = "normal"
 _YEAR_FIRST = r"\d{4}[-/]\d\d?[-/]\d\d?([ T]\d\d?:\d\d(:\d\d(\.\d+)?)?(Z|[+-][\d:]+)?)?"
@@ -37,8 +37,8 @@ class Prepared:
     call reads and checks the whole file. ``extra_inputs`` are the other files that were read.
     """
 
-    rows: "DuckDBPyRelation"
-    transactions: "Callable[[], DuckDBPyRelation] | None"
+    rows: Relation
+    transactions: Callable[[], Relation] | None
     extra_inputs: tuple[Path, ...] = ()
 
 
@@ -46,13 +46,38 @@ class Prepared:
 class Dataset:
     """A known format: the names that find its header, its id column, and how to read it.
 
-    ``prepare`` takes the table and, for AMLworld, a patterns file.
+    ``columns`` gives the id, ``label`` and any other column to add, and ``fields`` gives `SCHEMA` without the
+    id. ``patterns`` takes a patterns file or finds one, and gives it with the columns that it adds.
     """
 
     header: tuple[str, ...]
     id: str
-    prepare: Callable[[Table, Path | None], Prepared]
+    columns: Callable[[Table], Columns]
+    fields: Callable[[Table], Columns] | None = None
+    patterns: Callable[[Table, Path | None], tuple[tuple[Path, ...], Columns]] | None = None
     unlabelled: Literal["drop"] | None = None
+
+    @reading()
+    def prepare(self, table: Table, patterns: Path | None = None) -> Prepared:
+        """The table with the dataset's columns, each in place of any that had its name."""
+        if patterns and not self.patterns:
+            raise InputError("Only amlworld has a patterns file. Leave out patterns.")
+        own = self.columns(table)
+        used, schemes = self.patterns(table, patterns) if self.patterns else ((), {})
+        added = own | schemes
+        replaced = {table.find(name): name for name in added}
+        names = dict.fromkeys([*(replaced.get(column, column) for column in table.columns), *added])
+        rows = table.relation.project(", ".join(f"{added.get(n, quote(n))} AS {quote(n)}" for n in names))
+        return Prepared(
+            rows, cache(partial(_transactions, table, self.fields)) if self.fields else None, used
+        )
+
+
+@reading()
+def _transactions(table: Table, fields: Callable[[Table], Columns]) -> Relation:
+    sql = {"id": row_id(table), **fields(table)}
+    columns = ", ".join(f"CAST({sql[name]} AS {kind}) AS {name}" for name, kind in SCHEMA.items())
+    return table.engine.keep(table.relation.project(columns))
 
 
 def text(table: Table, name: str) -> str:
@@ -71,12 +96,13 @@ def filled(name: str, value: str) -> str:
     return f"coalesce({value}, {refuse(name, 'NULL', 'Every transaction needs one.')})"
 
 
-def moment(name: str, value: str) -> str:
+def moment(table: Table, name: str) -> str:
     """SQL for a time. DuckDB alone would read 01/09/22 as the year 1, and ignore a PM."""
     complaint = (
         "Times must be year first and 24-hour, as in 2022-09-01 13:08. A spreadsheet rewrites them in a "
         "local order in which day and month cannot be told apart: use the file as published."
     )
+    value = text(table, name)
     parsed = f"CASE WHEN regexp_full_match({value}, '{_YEAR_FIRST}') THEN TRY_CAST({value} AS TIMESTAMP) END"
     return f"coalesce({parsed}, {refuse(name, value, complaint)})"
 
@@ -85,30 +111,3 @@ def row_id(table: Table) -> str:
     """SQL for the table's own id or, failing one, the row number from 0."""
     own = table.find("id")
     return f"CAST({quote(own) if own else 'row_number() OVER () - 1'} AS VARCHAR)"
-
-
-def with_columns(table: Table, **added: str) -> "DuckDBPyRelation":
-    """The table's rows with further columns, each in place of any that had its name."""
-    replaced = {table.find(name): name for name in added}
-    names = dict.fromkeys([*(replaced.get(column, column) for column in table.columns), *added])
-    return table.relation.project(
-        ", ".join(f"{added.get(name, quote(name))} AS {quote(name)}" for name in names)
-    )
-
-
-def on_demand(table: Table, fields: Callable[[], dict[str, str]]) -> "Callable[[], DuckDBPyRelation]":
-    """A function that reads the table into `SCHEMA` once. ``fields`` gives the SQL of all but the id."""
-
-    @cache
-    def transactions() -> "DuckDBPyRelation":
-        with reading():
-            sql = {"id": row_id(table), **fields()}
-            columns = ", ".join(f"CAST({sql[name]} AS {kind}) AS {name}" for name, kind in SCHEMA.items())
-            return table.engine.keep(table.relation.project(columns))
-
-    return transactions
-
-
-def refuse_patterns(patterns: Path | None, dataset: str) -> None:
-    if patterns is not None:
-        raise InputError(f"Only amlworld has a patterns file. Leave out patterns for {dataset}.")

@@ -5,13 +5,8 @@ and day, so a hub costs a window no more than any other account. Sums are of who
 depend on the order of the rows.
 """
 
-from typing import TYPE_CHECKING
-
 from amlstats.errors import InputError, some
-from amlstats.io.engine import Engine, literal
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyRelation
+from amlstats.io.engine import Engine, Relation, literal
 
 REPORTING_LIMIT = 10_000
 NEAR_LIMIT = 8_000
@@ -92,7 +87,7 @@ FEATURES = {
 """SQL over a payment, its sender's week ``s`` and its receiver's week ``r``."""
 
 
-def _in_cents(transactions: "DuckDBPyRelation", engine: Engine) -> "DuckDBPyRelation":
+def _in_cents(transactions: Relation, engine: Engine) -> Relation:
     """Each payment in US cents, refusing a currency that has no rate."""
     strange = transactions.filter(f"{_RATE} IS NULL").project("currency").distinct().order("1").fetchall()
     if strange:
@@ -103,7 +98,7 @@ def _in_cents(transactions: "DuckDBPyRelation", engine: Engine) -> "DuckDBPyRela
     return engine.query(_PAYMENTS, transactions=transactions)
 
 
-def features(transactions: "DuckDBPyRelation", engine: Engine) -> "DuckDBPyRelation":
+def features(transactions: Relation, engine: Engine) -> Relation:
     """``id`` and every one of `FEATURES`, for each transaction, in no set order."""
     payments = engine.keep(engine.query(_PAIRED, payments=_in_cents(transactions, engine)))
     return engine.query(

@@ -1,14 +1,10 @@
 """The rule baseline: a few textbook red flags. It sees no label and is not tuned on any public dataset."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from amlstats.datasets.schema import NORMAL
 from amlstats.detectors.features import NEAR_LIMIT, features
-from amlstats.io.engine import Engine
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyRelation
+from amlstats.io.engine import Engine, Relation
 
 THRESHOLD = 0.5
 """A score reaches this exactly when some rule's condition holds."""
@@ -69,7 +65,7 @@ RULES = (
 )
 
 
-def assess(transactions: "DuckDBPyRelation", engine: Engine) -> "DuckDBPyRelation":
+def assess(transactions: Relation, engine: Engine) -> Relation:
     """``id``, the typology suspected (``rules``) and ``rules_score``, in no set order.
 
     The score is that of the strongest rule. Where several rules hold, the last names the typology.

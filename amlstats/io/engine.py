@@ -12,7 +12,7 @@ from functools import cache, cached_property
 from itertools import count, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 from uuid import uuid4
 
 import pyarrow as pa
@@ -21,6 +21,10 @@ from amlstats.errors import InputError
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+    Relation: TypeAlias = DuckDBPyRelation
+else:
+    Relation = Any  # Data in memory needs no DuckDB, which is imported on first use.
 
 LEAST_MEMORY, THREAD_MEMORY = 2500e6, 400e6
 """DuckDB's bytes in all, or for each thread if that is more. Beyond them, work spills to disk."""
@@ -88,7 +92,7 @@ class Engine:
             connection.execute(f"SET enable_progress_bar = {sys.stdout.isatty()}")
         return connection
 
-    def query(self, sql: str, **tables: Any) -> "DuckDBPyRelation":
+    def query(self, sql: str, **tables: Any) -> Relation:
         """A lazy query, in which ``{name}`` stands for the relation or frame passed under that name."""
         for key, table in tables.items():
             name = next(self._names)
@@ -105,24 +109,24 @@ class Engine:
         except (duckdb.InvalidInputException, duckdb.IOException, duckdb.NotImplementedException):
             return None
 
-    def keep(self, relation: "DuckDBPyRelation") -> "DuckDBPyRelation":
+    def keep(self, relation: Relation) -> Relation:
         """Compute a relation once, for several uses."""
         name = next(self._names)
         relation.create(name)
         return self.connection.table(name)
 
-    def view(self, relation: "DuckDBPyRelation", name: str = "") -> str:
+    def view(self, relation: Relation, name: str = "") -> str:
         """A name for a relation in SQL. Given an earlier name, queries built on that now get these rows."""
         name = name or next(self._names)
         relation.create_view(name)
         return name
 
-    def union(self, queries: Sequence[str]) -> "DuckDBPyRelation":
+    def union(self, queries: Sequence[str]) -> Relation:
         """The rows of each query in turn. DuckDB 1.4 refuses a longer union, and reorders a nested one."""
         batches = (") UNION ALL (".join(queries[at : at + 500]) for at in range(0, len(queries), 500))
         return self.connection.sql(" UNION ALL ".join(f"(({batch}))" for batch in batches))
 
-    def store(self, names: Sequence[str], rows: Iterable[Sequence[str]]) -> "DuckDBPyRelation":
+    def store(self, names: Sequence[str], rows: Iterable[Sequence[str]]) -> Relation:
         """Equally long rows of text, with empty text as null. They lie in a file that has no name."""
         schema, rows, width = pa.schema([(name, pa.large_string()) for name in names]), iter(rows), len(names)
         with TemporaryFile() as file:

@@ -1,12 +1,7 @@
 """Numbers that were saved as text, with decimal points or decimal commas."""
 
-from typing import TYPE_CHECKING
-
 from amlstats.errors import InputError, plural
-from amlstats.io.engine import quote
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyRelation
+from amlstats.io.engine import Relation, quote
 
 _GROUPED = r"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+"
 
@@ -17,7 +12,7 @@ def _fits(text: str, decimal: str, group: str) -> str:
 
 
 def number_sql(
-    relation: "DuckDBPyRelation", column: str, *, dot_may_group: bool = False, saved_alike: bool = True
+    relation: Relation, column: str, *, dot_may_group: bool = False, saved_alike: bool = True
 ) -> str:
     """An expression for the column as finite numbers.
 
@@ -56,7 +51,7 @@ def number_sql(
     return number
 
 
-def _unreadable(relation: "DuckDBPyRelation", name: str, number: str) -> tuple[int, str | None]:
+def _unreadable(relation: Relation, name: str, number: str) -> tuple[int, str | None]:
     bad = relation.filter(f"NOT coalesce(isfinite({number}), false)")
     count, example = bad.aggregate(f"count(*), min(CAST({name} AS VARCHAR))").fetchall()[0]
     return count, example

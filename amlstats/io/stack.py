@@ -5,17 +5,13 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from itertools import permutations
-from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from amlstats.errors import InputError, some
-from amlstats.io.engine import Engine, literal, literal_path, quote, reading
+from amlstats.io.engine import Engine, Relation, literal, literal_path, quote, reading
 from amlstats.io.nested import json_as_text
 from amlstats.io.origin import InputFile
 from amlstats.io.table import Table, fold_name, unique_names
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyRelation
 
 
 def stack(tables: Sequence[Table], name: str) -> Table:
@@ -35,7 +31,7 @@ def stack(tables: Sequence[Table], name: str) -> Table:
         for file, rows in parts.items()
     }
 
-    def first_rows(names: Sequence[str], limit: int) -> "DuckDBPyRelation":
+    def first_rows(names: Sequence[str], limit: int) -> Relation:
         return engine.union([f"{queries[name]} LIMIT {limit}" for name in names])
 
     def tidy() -> None:
@@ -69,7 +65,7 @@ def stack_parquet(files: Sequence[InputFile], name: str, engine: Engine) -> Tabl
     if any(partition.keys() != keys for partition in partitions.values()):
         return None
 
-    def first_rows(names: Sequence[str], limit: int | None) -> "DuckDBPyRelation":
+    def first_rows(names: Sequence[str], limit: int | None) -> Relation:
         by_file = {key: [partitions[name][key] for name in names] for key in keys}
         by_file[_file_column([*columns, *keys])] = list(map(literal, names))
         added = (
@@ -103,7 +99,7 @@ def _partition(name: str, columns: Sequence[str]) -> dict[str, str]:
     }
 
 
-def _with_partition(table: Table) -> "DuckDBPyRelation":
+def _with_partition(table: Table) -> Relation:
     added = [f"{value} AS {quote(key)}" for key, value in _partition(table.name, table.columns).items()]
     return table.on_trust.project(", ".join(["*", *added])) if added else table.on_trust
 
@@ -118,7 +114,7 @@ def _check_columns(columns: dict[str, list[str]]) -> None:
             )
 
 
-def _aligned(rows: "DuckDBPyRelation", columns: Sequence[str], mixed: set[str]) -> str:
+def _aligned(rows: Relation, columns: Sequence[str], mixed: set[str]) -> str:
     """SQL for the columns in one order and spelling, and as text where the files' types differ."""
     values = {}
     for column, kind in zip(rows.columns, rows.types, strict=True):
@@ -135,7 +131,7 @@ def _not_alone(marks: Mapping[str, Hashable]) -> list[str]:
 
 
 @reading()
-def _check_distinct(names: list[str], first_rows: "Callable[[list[str], int], DuckDBPyRelation]") -> None:
+def _check_distinct(names: list[str], first_rows: Callable[[list[str], int], Relation]) -> None:
     """Refuse two files with the same rows, however saved. Only those that start alike are read whole."""
     for limit in 100, 2**60:
         if not names:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from unicodedata import normalize
 
 import narwhals as nw
@@ -13,13 +13,10 @@ import pandas as pd
 import pyarrow as pa
 
 from amlstats.errors import InputError, suggest
-from amlstats.io.engine import Engine, quote, reading
+from amlstats.io.engine import Engine, Relation, quote, reading
 from amlstats.io.nested import fields, json_as_text, pointer
 from amlstats.io.origin import InputFile
 from amlstats.io.text import as_text
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyRelation
 
 MAX_COLUMNS = 5_000
 HIDDEN = "__amlstats_"
@@ -119,9 +116,7 @@ class Table:
     saved_alike: bool = True
 
     @classmethod
-    def of(
-        cls, name: str, rows: "DuckDBPyRelation", engine: Engine, repeated: frozenset[str] = frozenset()
-    ) -> "Table":
+    def of(cls, name: str, rows: Relation, engine: Engine, repeated: frozenset[str] = frozenset()) -> "Table":
         """A relation of ``engine`` as a table."""
         return cls(name, nw.from_native(rows), engine, own=True, repeated=repeated)
 
@@ -179,18 +174,18 @@ class Table:
         return self.with_relation(rows)
 
     @cached_property
-    def relation(self) -> "DuckDBPyRelation":
+    def relation(self) -> Relation:
         """The rows as a relation of this table's own engine."""
         self.tidy()
         return self.on_trust
 
     @cached_property
-    def on_trust(self) -> "DuckDBPyRelation":
+    def on_trust(self) -> Relation:
         """As `relation`, to build on without reading the rows. It may fail until ``tidy`` is called."""
         if isinstance(self.data, pd.DataFrame):
             rows = self.data
         elif self.own:
-            relation: DuckDBPyRelation = self.data.to_native()
+            relation: Relation = self.data.to_native()
             return relation
         elif self.data.implementation.is_spark_like():
             raise InputError(f"This step reads rows, and {self.name} is in Spark. Save it as Parquet first.")
@@ -207,7 +202,7 @@ class Table:
             self.tidy()
             return collect(query)
 
-    def with_relation(self, relation: "DuckDBPyRelation") -> "Table":
+    def with_relation(self, relation: Relation) -> "Table":
         """The same table with other rows, from its own engine."""
         return replace(self, data=nw.from_native(relation), own=True)
 

@@ -16,7 +16,7 @@ from amlstats.data.source import Source
 from amlstats.datasets import DATASETS, golden
 from amlstats.detectors import baselines, rules
 from amlstats.errors import InputError
-from amlstats.io.engine import Engine, reading
+from amlstats.io.engine import Engine
 from amlstats.io.origin import InputFile
 from amlstats.io.sources import check_options_used, open_table, split_sources
 from amlstats.options import LoadOptions, check_counts, takes
@@ -161,8 +161,7 @@ def _with_table(source: Source, data: Any, options: LoadOptions) -> Source:
         return Source((table, *source.tables), files, sample_file.ID, design=design)
     if not dataset or source.tables:
         return replace(source, tables=(*source.tables, table), files=files)
-    with reading():
-        prepared = dataset.prepare(table, options.patterns)
+    prepared = dataset.prepare(table, options.patterns)
     name = table.name if table.path else f"the {options.dataset} dataset"
     return Source(
         (replace(table, name=name).with_relation(prepared.rows),),

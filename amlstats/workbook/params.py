@@ -1,7 +1,8 @@
 """Parameters as they arrive, in a params file or as text, and their conversion to the right types."""
 
 import re
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -17,41 +18,31 @@ Overrides = Mapping[str, str | list[str]]
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 20
 MAX_VALUES = 100_000
+_TOO_DEEP = f"It is nested more than {MAX_DEPTH} levels deep."
 _LONG_NUMBER = rf"[+-]?\d[\da-fA-Fox_:.+-]{{{MAX_DIGITS},}}"
 
 
-class _AsTyped(yaml.BaseLoader):
-    """Reads every value as the text that was typed, and refuses a repeated key."""
+def _as_typed(node: yaml.Node, seen: Iterator[int], depth: int = 0) -> Any:
+    """A document with every value as the text that was typed. An alias counts as what it repeats.
 
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if str(key.value) in seen:
-                raise InputError(f"The key {key.value!r} is repeated on line {key.start_mark.line + 1}.")
-            seen.add(str(key.value))
-        return super().construct_mapping(node, deep)
-
-
-def _check_size(content: bytes) -> None:
-    """Refuse what would be slow to build, before it is built. An alias counts as what it repeats."""
-    if len(content) > MAX_BYTES:
-        raise ValueError(f"It has over {MAX_BYTES:,} bytes.")
-    values = 0
-    opened: list[tuple[str | None, int]] = []
-    sizes: dict[str | None, int] = {}
-    for event in yaml.parse(content):
-        if isinstance(event, yaml.CollectionStartEvent):
-            opened.append((event.anchor, values))
-        elif isinstance(event, yaml.CollectionEndEvent):
-            anchor, before = opened.pop()
-            sizes[anchor] = values - before
-        elif isinstance(event, yaml.ScalarEvent) and re.fullmatch(_LONG_NUMBER, event.value):
-            raise ValueError(f"The number {event.value[:10]}... has over {MAX_DIGITS} digits.")
-        values += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
-        if len(opened) > MAX_DEPTH:
-            raise ValueError(f"It is nested more than {MAX_DEPTH} levels deep.")
-        if values > MAX_VALUES:
-            raise ValueError(f"It holds over {MAX_VALUES:,} values, counting those that aliases repeat.")
+    It refuses a repeated key, and what would be slow to build.
+    """
+    if depth > MAX_DEPTH:
+        raise ValueError(_TOO_DEEP)
+    if next(seen) > MAX_VALUES:
+        raise ValueError(f"It holds over {MAX_VALUES:,} values, counting those that aliases repeat.")
+    if isinstance(node, yaml.SequenceNode):
+        return [_as_typed(item, seen, depth + 1) for item in node.value]
+    if isinstance(node, yaml.MappingNode):
+        typed = {}
+        for key, value in node.value:
+            if (name := str(_as_typed(key, seen, depth + 1))) in typed:
+                raise ValueError(f"The key {name!r} is repeated on line {key.start_mark.line + 1}.")
+            typed[name] = _as_typed(value, seen, depth + 1)
+        return typed
+    if re.fullmatch(_LONG_NUMBER, node.value):
+        raise ValueError(f"The number {node.value[:10]}... has over {MAX_DIGITS} digits.")
+    return node.value
 
 
 def read_params(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -59,12 +50,16 @@ def read_params(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
-        _check_size(content)
-        typed, values = yaml.load(content, _AsTyped), yaml.safe_load(content)
+        if len(content) > MAX_BYTES:
+            raise ValueError(f"It has over {MAX_BYTES:,} bytes.")
+        document = yaml.compose(content, yaml.SafeLoader)
+        typed = _as_typed(document, count()) if document else {}
+        values = yaml.safe_load(content)
     except OSError as error:
         raise InputError(f"The params file {str(path)!r} cannot be read: {error.strerror}.") from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
-        cause = " ".join(str(error).replace('in "<byte string>", ', "at ").split())
+        said = _TOO_DEEP if isinstance(error, RecursionError) else str(error)
+        cause = " ".join(said.replace('in "<byte string>", ', "at ").split())
         raise InputError(f"{str(path)!r} is not a valid params file. {cause}") from None
     if values is None:
         return {}, {}

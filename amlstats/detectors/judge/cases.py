@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
@@ -22,16 +21,8 @@ MAX_CASE_CHARS = 1_000_000
 _LABELS = (sample_file.LABEL, "is laundering", "is_laundering", "isfraud", "class")
 
 
-@dataclass(frozen=True)
-class CaseTexts:
-    """The text of each case, by id, and the sample that the cases make up."""
-
-    texts: dict[str, str]
-    sample_id: str | None
-
-
-def read_cases(source: Any, options: JudgeOptions) -> CaseTexts:
-    """The cases in a source, with only the columns that may be shown."""
+def read_cases(source: Any, options: JudgeOptions) -> tuple[dict[str, str], str | None]:
+    """Each case's text by id, from only the columns that may be shown; and the id of their sample, if any."""
     if hasattr(type(source), "to_frame"):
         source = source.to_frame()
     wanted = [options.id, *filter(None, [options.label]), *listed(options.columns, [])]
@@ -62,7 +53,7 @@ def read_cases(source: Any, options: JudgeOptions) -> CaseTexts:
             raise InputError(
                 f"{table.name} has {plural(sum(wrong), 'case')} with {fault}: {some(ids[wrong])}."
             )
-    return CaseTexts(dict(zip(ids, texts, strict=True)), rows[sample].iloc[0] or None if sample else None)
+    return dict(zip(ids, texts, strict=True)), rows[sample].iloc[0] or None if sample else None
 
 
 def _label_columns(table: Table, named: str | None, of_sample: str | None) -> list[str]:

@@ -106,12 +106,12 @@ def judge(source: Any, *, out: str | PathLike[str], **options: Any) -> JudgeRun:
     given = JudgeOptions.parse(options)
     typologies = [name.strip() for names in given.typologies for name in names.split(",") if name.strip()]
     template = with_requests(load_template(given.prompt), typologies, given.ask_confidence)
-    shown = read_cases(source, given)
-    if len(shown.texts) * given.repeats > MAX_CALLS:
+    texts, sample_id = read_cases(source, given)
+    if len(texts) * given.repeats > MAX_CALLS:
         raise InputError(
             f"The cases times the repeats make more than {MAX_CALLS:,} calls. Use fewer of either."
         )
-    expected = stamps(shown, given.repeats, given.model, template, request_settings(given))
+    expected = stamps(texts, sample_id, given.repeats, given.model, template, request_settings(given))
     path = Path(out).expanduser().absolute()
 
     def is_whole(line: Line) -> bool:
@@ -124,7 +124,7 @@ def judge(source: Any, *, out: str | PathLike[str], **options: Any) -> JudgeRun:
             expected.keys() - kept, key=lambda call: (call in file.failed_before, call[1], digest(call[0]))
         )
         answers = _ask_all(
-            lambda case: endpoint.ask(render(template, shown.texts[case])), missing, file, given.concurrency
+            lambda case: endpoint.ask(render(template, texts[case])), missing, file, given.concurrency
         )
     lines = file.lines.values()
     reasons = Counter(line["unanswered"] for line in lines if not line["predicted"])
@@ -134,7 +134,7 @@ def judge(source: Any, *, out: str | PathLike[str], **options: Any) -> JudgeRun:
     return JudgeRun(
         path,
         given.model,
-        len(shown.texts),
+        len(texts),
         given.repeats,
         judged=len(answers) - len(errors),
         reused=len(kept),

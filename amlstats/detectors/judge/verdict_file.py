@@ -10,7 +10,6 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from amlstats.detectors.judge.cases import CaseTexts
 from amlstats.detectors.judge.reply import FAILED, Answer
 from amlstats.errors import InputError
 from amlstats.io.atomic import replacing
@@ -36,16 +35,21 @@ def digest(text: str) -> str:
 
 
 def stamps(
-    shown: CaseTexts, repeats: int, model: str, template: str, settings: Mapping[str, Any]
+    texts: Mapping[str, str],
+    sample_id: str | None,
+    repeats: int,
+    model: str,
+    template: str,
+    settings: Mapping[str, Any],
 ) -> dict[Call, Line]:
     """For each call, all that a verdict must have been made from to belong in the file."""
     shared = {
         "model": model,
         "prompt_sha256": digest(template),
         "settings_sha256": digest(json.dumps(settings, sort_keys=True)),
-        "sample_id": shown.sample_id,
+        "sample_id": sample_id,
     }
-    cases = {case: {"case_sha256": digest(text), **shared} for case, text in shown.texts.items()}
+    cases = {case: {"case_sha256": digest(text), **shared} for case, text in texts.items()}
     return {
         (case, run): stamp | ({"run": run, "format": 2} if repeats > 1 else {"format": 1})
         for run in range(1, repeats + 1)
