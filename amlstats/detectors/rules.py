@@ -1,9 +1,13 @@
-"""The rule baseline: a few textbook red flags. It sees no label and is not tuned on any public dataset."""
+"""The built-in detectors: a few textbook red flags, and two of one feature each to compare them with.
 
+They see no label and are not tuned on any public dataset.
+"""
+
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from amlstats.datasets.schema import NORMAL
-from amlstats.detectors.features import NEAR_LIMIT, features
+from amlstats.detectors.features import NEAR_LIMIT, REPORTING_LIMIT, features
 from amlstats.io.engine import Engine, Relation
 
 THRESHOLD = 0.5
@@ -65,15 +69,20 @@ RULES = (
 )
 
 
-def assess(transactions: Relation, engine: Engine) -> Relation:
-    """``id``, the typology suspected (``rules``) and ``rules_score``, in no set order.
+_TYPOLOGIES = " ".join(f"WHEN {rule.condition} THEN '{rule.typology}'" for rule in reversed(RULES))
+BUILT_IN = {
+    "rules": (f"CASE {_TYPOLOGIES} ELSE '{NORMAL}' END", f"greatest({', '.join(r.score for r in RULES)})"),
+    "large_amount": (f"CAST(dollars >= {REPORTING_LIMIT} AS INTEGER)", "dollars"),
+    "velocity": ("CAST(turned_over >= 5000 AS INTEGER)", "turned_over"),
+}
+"""SQL for each detector's verdict and score. The strongest rule scores, and the last names the typology."""
 
-    The score is that of the strongest rule. Where several rules hold, the last names the typology.
-    """
-    scores = ", ".join(rule.score for rule in RULES)
-    verdicts = " ".join(f"WHEN {rule.condition} THEN '{rule.typology}'" for rule in reversed(RULES))
-    return engine.keep(
-        features(transactions, engine).project(
-            f"id, CASE {verdicts} ELSE '{NORMAL}' END AS rules, greatest({scores}) AS rules_score"
-        )
+
+def assess(transactions: Relation, engine: Engine, names: Collection[str] = ("rules",)) -> Relation:
+    """``id`` and, for each of these detectors, the columns NAME and NAME_score, in no set order."""
+    columns = ", ".join(
+        f"{verdict} AS {name}, CAST({score} AS DOUBLE) AS {name}_score"
+        for name, (verdict, score) in BUILT_IN.items()
+        if name in names
     )
+    return engine.keep(features(transactions, engine).project(f"id, {columns}"))

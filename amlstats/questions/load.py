@@ -14,7 +14,7 @@ from amlstats.data.join import numbered
 from amlstats.data.roles import PREDICTED, Detector, listed
 from amlstats.data.source import Source
 from amlstats.datasets import DATASETS, golden
-from amlstats.detectors import baselines, rules
+from amlstats.detectors import rules
 from amlstats.errors import InputError
 from amlstats.io.engine import Engine
 from amlstats.io.origin import InputFile
@@ -23,8 +23,6 @@ from amlstats.options import LoadOptions, check_counts, takes
 from amlstats.results.wording.cases import cases_view
 
 RULES = "rules"
-BUILT_IN = {RULES: rules.assess} | dict.fromkeys(baselines.NAMES, baselines.assess)
-"""Detectors that run on any dataset with transactions. Each gives the columns NAME and NAME_score."""
 
 
 @takes(LoadOptions)
@@ -191,8 +189,8 @@ def with_built_in(source: Source, names: Sequence[str]) -> Source:
         return source
     table, *others = source.tables
     missing = [name.removesuffix("_score") for name in names if not any(t.find(name) for t in source.tables)]
-    for assess in dict.fromkeys(BUILT_IN[name] for name in missing if name in BUILT_IN):
-        verdicts = assess(source.transactions(), table.engine)
+    if asked := rules.BUILT_IN.keys() & missing:
+        verdicts = rules.assess(source.transactions(), table.engine, asked)
         new = ", ".join(name for name in verdicts.columns if not table.find(name))
         sql = (
             f"SELECT own.*, {new} FROM {{rows}} own LEFT JOIN (SELECT id, {new} FROM {{verdicts}}) USING (id)"

@@ -3,7 +3,7 @@ import pytest
 
 from amlstats.datasets.golden import generate
 from amlstats.datasets.schema import SCHEMA
-from amlstats.detectors import baselines, rules
+from amlstats.detectors import rules
 from amlstats.detectors.features import UNITS_PER_DOLLAR
 from amlstats.errors import InputError
 from amlstats.io.engine import Engine
@@ -11,10 +11,10 @@ from amlstats.io.engine import Engine
 START = pd.Timestamp("2025-01-10 12:00")
 
 
-def assess(frame, detector=rules, threads=2):
+def assess(frame, names=("rules",), threads=2):
     engine = Engine()
     engine.connection.execute(f"SET threads = {threads}")
-    found = detector.assess(engine.query("FROM {frame}", frame=frame[list(SCHEMA)]), engine).df()
+    found = rules.assess(engine.query("FROM {frame}", frame=frame[list(SCHEMA)]), engine, names).df()
     assert len(found) == len(frame)
     return found.set_index("id").loc[frame["id"]].reset_index()
 
@@ -111,16 +111,14 @@ def test_the_score_is_graded_and_agrees_with_the_verdict(golden):
     assert golden["rules_score"].ge(rules.THRESHOLD).equals(golden["rules"].ne("normal"))
 
 
-@pytest.mark.parametrize("detector", [rules, baselines])
-def test_row_order_and_threads_change_nothing(golden, detector):
-    shuffled = assess(golden.sample(frac=1, random_state=0), detector, threads=1)
-    assert shuffled.set_index("id").loc[golden["id"]].reset_index().equals(assess(golden, detector, 4))
+def test_row_order_and_threads_change_nothing(golden):
+    shuffled = assess(golden.sample(frac=1, random_state=0), rules.BUILT_IN, threads=1)
+    assert shuffled.set_index("id").loc[golden["id"]].reset_index().equals(assess(golden, rules.BUILT_IN, 4))
 
 
 def test_the_baselines():
     frame = payments((0, "a", "b", 10_000), (1, "b", "c", 6000), (9, "b", "c", 9999.5))
-    assert baselines.NAMES == ("large_amount", "velocity")
-    assert assess(frame, baselines).to_dict("list") == {
+    assert assess(frame, ["large_amount", "velocity"]).to_dict("list") == {
         "id": ["0", "1", "2"],
         "large_amount": [1, 0, 0],
         "large_amount_score": [10_000, 6000, 9999.5],
