@@ -111,15 +111,14 @@ class Select:
     def cases_by(self, *keys: str) -> NDArray[np.int64]:
         """The distinct values of some whole numbers, in order, and their counts: an array for each."""
         listed = ", ".join(f"{key} AS key_{at}" for at, key in enumerate(keys))
-        found = self.fetch(f"SELECT {listed}, count(*) AS cases FROM {{rows}} GROUP BY ALL").to_numpy(
-            np.int64
-        )
+        sql = f"SELECT {listed}, count(*) AS cases FROM {{rows}} GROUP BY ALL"
+        found = self.fetch(sql).to_numpy(np.int64)
         return found[np.lexsort(found.T[::-1])].T
 
     @contextmanager
     def for_several_passes(self) -> Iterator["Select"]:
-        """The same rows. Those of a file are computed once and held by DuckDB, which may spill them."""
-        if not self.table.files:
+        """The same rows. In our own engine they are computed once and held, or spilled to disk."""
+        if not self.table.own:
             yield self
             return
         name, connection = _new_name(), self.table.engine.connection
