@@ -128,11 +128,14 @@ class Cases:
             return [file.describe() for file in self.source.files]
         rows = self._any_rows
         arrays = [rows.design.gold, rows.design.weight, rows.design.stratum, rows.amount]
-        arrays += [array for answers in rows.answers.values() for array in (answers.verdict, answers.score)]
-        arrays += [rows.scores.counted["checksum"].to_numpy()] if rows.scores else []
+        totals = [rows.design.count, *([rows.scores.counted["checksum"].to_numpy()] if rows.scores else [])]
+        for answers in rows.answers.values():
+            arrays += [answers.verdict, None if rows.scores else answers.score]
         columns = [np.asarray(array, float) for array in arrays if array is not None]
         row, example = distinct(*(np.unique(column, return_inverse=True)[1] for column in columns))
-        counts = np.column_stack([*(column[example] for column in columns), total_by(row, rows.design.count)])
+        counts = np.column_stack(
+            [*(column[example] for column in columns), *(total_by(row, x) for x in totals)]
+        )
         return [{"name": capital(self.table.name), "sha256": hashlib.sha256(counts.tobytes()).hexdigest()}]
 
     @cached_property

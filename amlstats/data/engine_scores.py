@@ -16,13 +16,14 @@ from amlstats.data.counting import COUNT, Key
 from amlstats.data.reduction import working_rows
 from amlstats.data.roles import Roles
 from amlstats.errors import InputError
-from amlstats.io.sql import Frame, batches, digest, double, element, finite, narrow_bin, query, values
-from amlstats.io.table import HIDDEN, Table, collect
+from amlstats.io.sql import Select, double, finite, narrow_bin
+from amlstats.io.table import HIDDEN, Table
 from amlstats.stats.arrays import Bools, Floats, Ints, total_by
 
 MOST_ROWS = 20_000
 """Where the other columns make more rows than this, as distinct weights do, the scores come with them."""
 PIECE = 100_000
+"""The rows that are fetched at a time. A table with no more cases than this comes whole."""
 PLACE = f"{HIDDEN}place"
 Column = tuple[str, Floats]
 """A column of scores, and each counted row's highest. An infinite one is that of all the row's cases."""
@@ -51,7 +52,7 @@ class EngineScores:
         scores, and the least of each score.
     """
 
-    cases: Frame
+    cases: Select
     names: Mapping[str, str]
     counted: pd.DataFrame
 
@@ -62,18 +63,18 @@ class EngineScores:
         """Each row's least score, given its highest."""
         return np.where(np.isinf(most), most, self.counted[self.names[column]].to_numpy(float))
 
-    def _joined(self, scores: Sequence[Column], part: Ints) -> Frame:
+    def _joined(self, scores: Sequence[Column], part: Ints) -> Select:
         """These rows' cases, each with its ``place`` among the rows, its ``part``, and scores from ``x0``."""
-        highest = (map(double, most) for _, most in scores)
-        sent = zip(self.counted["digest"], range(len(part)), part, *highest, strict=True)
-        table = values(
-            ", ".join(["digest", "place", "part", *(f"most{at}" for at in range(len(scores)))]), sent
-        )
+        most = [f"most{at}" for at in range(len(scores))]
+        sent = {"digest": self.counted["digest"].to_numpy(float), "part": part}
+        table = self.cases.listing(sent | {name: own for name, (_, own) in zip(most, scores, strict=True)})
         listed = ", ".join(
-            f"if({finite(f'most{at}')}, {self.names[column]}, most{at}) AS x{at}"
+            f"if({finite(most[at])}, {self.names[column]}, {most[at]}) AS x{at}"
             for at, (column, _) in enumerate(scores)
         )
-        return query(self.cases, f"SELECT place, part, {listed} FROM {{rows}} JOIN {table} USING (digest)")
+        return self.cases.then(
+            f"SELECT place, CAST(part AS INT) AS part, {listed} FROM {{rows}} JOIN {table} USING (digest)"
+        )
 
     def in_order(self, column: str, most: Floats, suspicious: Bools) -> Iterator[tuple[Ints, Floats, Ints]]:
         """Rows, scores and counts, from the best score down, in pieces that part no tie.
@@ -85,9 +86,11 @@ class EngineScores:
                 SELECT *, sum(part) OVER (PARTITION BY bin ORDER BY x0) AS up_to,
                     max(part) OVER (PARTITION BY bin ORDER BY x0 RANGE CURRENT ROW) AS tied
                 FROM (SELECT *, {narrow_bin("x0")} AS bin FROM {{rows}}))
-            GROUP BY bin, up_to, tied, place ORDER BY x DESC"""
+            GROUP BY bin, up_to, tied, place"""
         held, seen = np.zeros((0, 3)), np.zeros(len(most))
-        for batch in batches(query(self._joined([(column, most)], suspicious.astype(int)), sql), PIECE):
+        for batch in (
+            self._joined([(column, most)], suspicious.astype(int)).then(sql).batches("x DESC", PIECE)
+        ):
             seen += total_by(batch[:, 0].astype(int), batch[:, 2], len(most))
             found = np.vstack([held, batch])
             whole, held = np.split(found, [np.count_nonzero(found[:, 1] > found[-1, 1])])
@@ -95,15 +98,19 @@ class EngineScores:
         self._check(seen)
         yield held[:, 0].astype(int), held[:, 1], held[:, 2].astype(np.int64)
 
-    def split(self, scores: Sequence[Column], part: Ints, floors: Sequence[Sequence[Floats]] | None) -> Split:
+    def split(
+        self, scores: Sequence[Column], floors: Sequence[Sequence[Floats]] | None, part: Ints | None = None
+    ) -> Split:
         """The rows, split at each score's ``floors`` for their ``part``; with none, at every score."""
+        part = np.zeros(len(self.counted), int) if part is None else part
         rows, names = self._joined(scores, part), [f"x{at}" for at in range(len(scores))]
-        keys = names if floors is None else [f"run_{name}" for name in names]
+        keys = [*names] if floors is None else []
         for name, own in zip(names, floors or (), strict=False):
-            rows = _with_run(rows, name, own)
+            rows, run = _with_run(rows, name, own)
+            keys.append(run)
         ranges = ", ".join(f"min({name}) AS least_{name}, max({name}) AS most_{name}" for name in names)
         sql = f"SELECT place, count(*) AS cases, {ranges} FROM {{rows}} GROUP BY place, {', '.join(keys)}"
-        found = collect(query(rows, sql))
+        found = rows.fetch(sql)
         row, count = (found[name].to_numpy(np.int64) for name in ("place", "cases"))
         self._check(total_by(row, count, len(part)))
         return Split(
@@ -115,16 +122,18 @@ class EngineScores:
             raise InputError("The data gave other rows when it was read again. Cache it, or save it, first.")
 
 
-def _with_run(rows: Frame, score: str, floors: Sequence[Floats]) -> Frame:
-    """The rows with a number for the run of a score, by a binary search among their part's floors."""
-    size = 1 << max(1, *map(len, floors)).bit_length()
-    padded = np.array([np.pad(own, (0, size - len(own)), constant_values=np.inf) for own in floors])
-    kept, run, step, sql = ", ".join(rows.columns), "part", size, "{rows}"
+def _with_run(rows: Select, score: str, floors: Sequence[Floats]) -> tuple[Select, str]:
+    """The rows, and their column that numbers a score's run, by a binary search among their part's floors."""
+    step = 1 << max(1, *map(len, floors)).bit_length()
+    padded, run = (
+        np.array([np.pad(own, (0, step - len(own)), constant_values=np.inf) for own in floors]),
+        "part",
+    )
     while step := step // 2:
-        middle = element(rows, padded[:, step - 1 :: 2 * step].ravel(), run)
-        sql = f"(SELECT {kept}, 2 * {run} + CAST({score} >= {middle} AS INT) AS run_{score} FROM {sql})"
-        run = f"run_{score}"
-    return query(rows, f"SELECT * FROM {sql}")
+        middle = rows.element(padded[:, step - 1 :: 2 * step].ravel(), run)
+        halved, run = f"2 * {run} + CAST({score} >= {middle} AS INT)", f"{score}_run{step}"
+        rows = rows.then(f"SELECT *, {halved} AS {run} FROM {{rows}}")
+    return rows, run
 
 
 def without_scores(
@@ -159,12 +168,16 @@ def without_scores(
         if detector.score and detector.threshold is not None:
             cut = least_alerting(detector.threshold, np.float32 if detector.score in narrow else np.float64)
             sides.append(f"{names[detector.score]} >= {double(cut)}")
-    cases = query(rows, f"SELECT *, {digest(rows, [*plain, *sides])} AS digest FROM {{rows}}")
+    cases = Select.of(table, rows)
+    # A double holds 52 of a digest's bits exactly.
+    cases = cases.then(
+        f"SELECT *, CAST({cases.digest([*plain, *sides])} % {2**52} AS DOUBLE) AS digest FROM {{rows}}"
+    )
     ranges = (f"min({name}) AS least_{name}, max({name}) AS {name}" for name in names.values())
-    checksum = f"CAST(sum({digest(rows, list(names.values()))} % 1000003) AS BIGINT) AS checksum"
+    checksum = f"CAST(sum({cases.digest(names.values())} % 1009) AS BIGINT) AS checksum"
     listed = ", ".join([*plain, "digest", f"count(*) AS {COUNT}", checksum, *ranges])
-    found = collect(query(cases, f"SELECT {listed} FROM {{rows}} GROUP BY ALL LIMIT {MOST_ROWS + 1}"))
-    if len(found) > MOST_ROWS:
+    found = cases.fetch(f"SELECT {listed} FROM {{rows}} GROUP BY ALL LIMIT {MOST_ROWS + 1}")
+    if len(found) > MOST_ROWS or found[COUNT].sum() <= PIECE:
         return None
     counted = found[["digest", COUNT, "checksum"]].assign(
         **{name: found[f"least_{name}"] for name in names.values()}

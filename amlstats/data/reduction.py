@@ -13,7 +13,7 @@ from amlstats.data.roles import Roles
 from amlstats.errors import InputError
 from amlstats.io.engine import reading
 from amlstats.io.numbers import number_sql
-from amlstats.io.sql import Frame, digest, query
+from amlstats.io.sql import Frame, Select
 from amlstats.io.table import HIDDEN, Table, pick
 from amlstats.stats.design import BANDS_PER_DOUBLING
 
@@ -68,10 +68,11 @@ def _by_cluster(table: Table, rows: Frame, cluster: str) -> pd.DataFrame | None:
     if not kind.is_numeric():
         name = name.cast(nw.String).str.strip_chars()
         name = nw.when(name != "").then(name)
-    within = rows.with_columns(name.alias(cluster)).group_by(*rows.columns).agg(nw.len().alias("cases"))
-    whole = f"bit_xor({digest(rows, [*others, 'cases'])}) OVER (PARTITION BY {cluster})"
-    content = f"if({cluster} IS NULL, NULL, {whole})"
-    contents = query(within, f"SELECT {', '.join(others)}, cases, {content} AS {cluster} FROM {{rows}}")
+    named = rows.with_columns(name.alias(cluster))
+    within = Select.of(table, named.group_by(*rows.columns).agg(nw.len().alias("cases")))
+    whole = f"bit_xor({within.digest([*others, 'cases'])}) OVER (PARTITION BY {cluster})"
+    content = f"if({cluster} IS NULL, NULL, {whole}) AS {cluster}"
+    contents = within.then(f"SELECT {', '.join(others)}, cases, {content} FROM {{rows}}").frame
     found = table.collect(contents.group_by(*contents.columns).agg(nw.len().alias(MULTIPLICITY)))
     return found.assign(**{COUNT: found["cases"] * found[MULTIPLICITY]}).drop(columns="cases")
 

@@ -13,7 +13,7 @@ from amlstats.data.engine_scores import PLACE, EngineScores, without_scores
 from amlstats.data.ids import check_ids
 from amlstats.data.labels import MISSING
 from amlstats.data.reduction import MULTIPLICITY, reduced
-from amlstats.data.roles import Roles
+from amlstats.data.roles import Detector, Roles
 from amlstats.data.segments import segments
 from amlstats.data.strata import stratify, unevenly_labelled
 from amlstats.data.units import number_rows, numbered, owner_keys, roll_up, summary
@@ -45,6 +45,17 @@ class Rows:
     """Where each month, or other period, has a budget of its own: the row's."""
     scores: EngineScores | None = None
     """Where scores stay in their engine, the way to them. ``answers`` then has only each row's highest."""
+
+    def split_at(self, floors: Mapping[Detector, Floats]) -> tuple[Design, list[Answers]]:
+        """The design and these detectors' answers, in rows whose scores straddle none of their floors."""
+        answers = {detector: self.answers[detector.name] for detector in floors}
+        if self.scores is None:
+            return self.design, list(answers.values())
+        scored = {d: (d.score, own.score) for d, own in answers.items() if d.score and own.score is not None}
+        found = self.scores.split(list(scored.values()), [[floors[d]] for d in scored])
+        most = dict(zip(scored, found.most, strict=True))
+        finer = [replace(own.take(found.row), score=most.get(d)) for d, own in answers.items()]
+        return replace(self.design.take(found.row), count=found.count), finer
 
     @cached_property
     def flagging_all(self) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """SQL that DuckDB and Spark both run. Only working names and numbers go into it, and no text of a user's."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain, islice
@@ -19,17 +19,6 @@ from amlstats.io.table import Table, collect
 Frame = nw.LazyFrame[Any]
 
 
-def query(rows: Frame, sql: str) -> Frame:
-    """A lazy query in the engine of some rows, for which ``{rows}`` stands."""
-    native, name = rows.to_native(), _new_name()
-    if rows.implementation.is_spark_like():
-        native = native.sparkSession.sql(sql, rows=native)
-    else:
-        native = native.query(name, sql.replace("{rows}", name))
-    found: Frame = nw.from_native(native)
-    return found
-
-
 def double(number: float) -> str:
     """A number to its last digit, infinite or not."""
     return f"CAST('{float(number)!r}' AS DOUBLE)"
@@ -45,34 +34,8 @@ def narrow_bin(number: str) -> str:
     return f"floor(sign({number}) * 256 * (700 + ln(least(abs({number}), 1e300) + 1e-300)))"
 
 
-def digest(rows: Frame, parts: Iterable[str]) -> str:
-    """A 64-bit hash of some values. Spark's passes over a null, so values could change places with one."""
-    listed = ", ".join(f"{part}, ({part}) IS NULL" for part in parts)
-    return f"xxhash64({listed})" if rows.implementation.is_spark_like() else f"hash(hash({listed}))"
-
-
-def element(rows: Frame, numbers: Iterable[float], place: str) -> str:
-    """The one among some doubles that is at a place, from 0."""
-    texts = f"split('{','.join(repr(float(number)) for number in numbers)}', ',')"
-    if rows.implementation.is_spark_like():
-        return f"CAST({texts} AS ARRAY<DOUBLE>)[{place}]"
-    return f"CAST({texts} AS DOUBLE[])[{place} + 1]"
-
-
-def batches(rows: Frame, size: int) -> Iterator[NDArray[np.float64]]:
-    """Rows of numbers in their order, at most so many at a time."""
-    if rows.implementation.is_spark_like():
-        found, width = rows.to_native().toLocalIterator(prefetchPartitions=True), len(rows.columns)
-        while len(numbers := np.fromiter(chain.from_iterable(islice(found, size)), float)):
-            yield numbers.reshape(-1, width)
-        return
-    for batch in pa.RecordBatchReader.from_stream(rows.to_native()):
-        for start in range(0, len(batch), size):
-            yield np.column_stack(batch.slice(start, size).columns).astype(float)
-
-
 def values(columns: str, rows: Iterable[Sequence[object]]) -> str:
-    """A small table to join, which Spark sends to every executor."""
+    """A table of a few rows to join. Each literal is slow to bind, so `Select.listing` is for thousands."""
     listed = ", ".join(f"({', '.join(map(str, row))})" for row in rows)
     return f"(VALUES {listed}) AS sent({columns})"
 
@@ -95,10 +58,41 @@ class Select:
     @property
     def frame(self) -> Frame:
         assert not isinstance(self.table.data, pd.DataFrame)
-        if not self.table.own:
-            return query(self.table.data, f"SELECT * FROM {self.sql}")
-        rows: Frame = nw.from_native(self.table.engine.query(f"FROM {self.sql}"))
+        source, sql, name = self.table.data.to_native(), f"SELECT * FROM {self.sql}", _new_name()
+        if self.table.own:
+            native = self.table.engine.query(sql)
+        elif self._in_spark:
+            native = source.sparkSession.sql(sql, rows=source)
+        else:
+            native = source.query(name, sql.replace("{rows}", name))
+        rows: Frame = nw.from_native(native)
         return rows
+
+    @property
+    def _in_spark(self) -> bool:
+        return (
+            not isinstance(self.table.data, pd.DataFrame) and self.table.data.implementation.is_spark_like()
+        )
+
+    def digest(self, parts: Iterable[str]) -> str:
+        """A 64-bit hash of some values, and of which are null, since Spark's passes over those."""
+        listed = ", ".join(f"{part}, ({part}) IS NULL" for part in parts)
+        return f"xxhash64({listed})" if self._in_spark else f"hash(hash({listed}))"
+
+    def element(self, numbers: Iterable[float], place: str) -> str:
+        """The one among some doubles that is at a place, from 0. As one text, thousands parse at once."""
+        texts = f"split('{','.join(repr(float(number)) for number in numbers)}', ',')"
+        return (
+            f"CAST({texts} AS ARRAY<DOUBLE>)[{place}]"
+            if self._in_spark
+            else f"CAST({texts} AS DOUBLE[])[{place} + 1]"
+        )
+
+    def listing(self, columns: Mapping[str, Collection[float]]) -> str:
+        """A table of doubles to join, with each row's ``place`` from 0."""
+        listed = ", ".join(f"{self.element([*own, 0], 'place')} AS {name}" for name, own in columns.items())
+        rows = len(next(iter(columns.values())))
+        return f"(SELECT place, {listed} FROM range({rows}) AS places(place)) AS sent"
 
     def then(self, sql: str) -> Self:
         """Another query, in which ``{rows}`` stands for this one."""
@@ -107,6 +101,18 @@ class Select:
     def fetch(self, sql: str) -> pd.DataFrame:
         """As `then`, but run at once."""
         return collect(self.then(sql).frame)
+
+    def batches(self, order: str, size: int) -> Iterator[NDArray[np.float64]]:
+        """Rows of numbers in some order, at most so many at a time."""
+        rows = replace(self, sql=f"{self.sql} ORDER BY {order}").frame.to_native()
+        if self._in_spark:
+            found = rows.toLocalIterator(prefetchPartitions=True)
+            while len(numbers := np.fromiter(chain.from_iterable(islice(found, size)), float)):
+                yield numbers.reshape(-1, len(rows.columns))
+            return
+        for batch in pa.RecordBatchReader.from_stream(rows):
+            for start in range(0, len(batch), size):
+                yield np.column_stack(batch.slice(start, size).columns).astype(float)
 
     def cases_by(self, *keys: str) -> NDArray[np.int64]:
         """The distinct values of some whole numbers, in order, and their counts: an array for each."""

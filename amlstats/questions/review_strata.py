@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from amlstats.data.answers import float_type_of, refuse_missing
+from amlstats.data.answers import float_type_of, least_alerting, refuse_missing
 from amlstats.data.cases import Cases
 from amlstats.data.sampling_frame import Reading, SamplingFrame
 from amlstats.data.score_bands import ScoreBands, by_band
@@ -91,16 +91,19 @@ class ReviewFrame(SamplingFrame):
         kinds = [(own.verdict is not None, own.score is not None) for own in answers]
         if kinds != [(True, bands.scored) for bands in self.bands]:
             raise InputError("The earlier month needs the same detectors, with the same kinds of answers.")
-        for at, (own, detector) in enumerate(zip(answers, earlier.roles.detectors, strict=True)):
-            assert own.verdict is not None
+        floors = {}
+        for at, (detector, bands) in enumerate(zip(earlier.roles.detectors, self.bands, strict=True)):
             kind = float_type_of(rows.counted, detector.score) if detector.score else np.float64
-            readings.append(reading := Reading.of(at, detector, kind))
+            readings.append(Reading.of(at, detector, kind))
+            floors[detector] = np.array([least_alerting(cut, kind) for cut in bands.cuts])
+        design, answers = rows.split_at(floors)
+        for own, reading in zip(answers, readings, strict=True):
+            assert own.verdict is not None
             columns[reading.verdict] = own.verdict.astype(int)
             columns |= {reading.score: own.score} if reading.score else {}
         sql = f"SELECT {self._key(readings)} AS own FROM {{rows}}"
         key = earlier.table.engine.query(sql, rows=pd.DataFrame(columns)).fetchnumpy()["own"]
         group = np.searchsorted((self.keys[:-1] + self.keys[1:]) / 2, key)
-        design = rows.design
         labelled = design.count * design.labelled * (key // self._span == self.keys[group] // self._span)
         weight, groups = labelled * design.stands_for, len(self.keys)
         parts = (

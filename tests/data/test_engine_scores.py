@@ -8,6 +8,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 import amlstats as aml
 from amlstats.data import engine_scores
+from amlstats.io import sql
 from amlstats.questions.steps import scores
 
 
@@ -29,6 +30,11 @@ def make(rows=3000, positive=0.3, seed=0):
             "month": rng.integers(3, size=rows),
         }
     )
+
+
+@pytest.fixture(autouse=True)
+def small_pieces(monkeypatch):
+    monkeypatch.setattr(engine_scores, "PIECE", 500)
 
 
 def numbers(result):
@@ -60,8 +66,7 @@ def numbers(result):
     ],
     ids=lambda options: "-".join(options),
 )
-def test_pieces_from_an_engine_give_the_figures_of_memory(options, positive, monkeypatch):
-    monkeypatch.setattr(engine_scores, "PIECE", 500)
+def test_pieces_from_an_engine_give_the_figures_of_memory(options, positive):
     rows = make(positive=positive)
     ours, expected = (aml.evaluate(x, bootstrap=200, **options) for x in (duckdb.from_df(rows), rows))
     assert ours.source.rows().scores is not None
@@ -87,13 +92,33 @@ def test_estimates_from_pieces_are_scikit_learns(piece, monkeypatch):
 
 
 def test_the_rows_held_at_once_do_not_grow_with_the_cases(monkeypatch):
-    held, piece, collect = [], scores.Piece, engine_scores.collect
+    held, piece, collect = [], scores.Piece, sql.collect
     monkeypatch.setattr(engine_scores, "PIECE", 1000)
     monkeypatch.setattr(scores, "Piece", lambda *own: held.append(len(own[0])) or piece(*own))
-    monkeypatch.setattr(engine_scores, "collect", lambda sql: held.append(len(rows := collect(sql))) or rows)
+    monkeypatch.setattr(sql, "collect", lambda query: held.append(len(rows := collect(query))) or rows)
     aml.evaluate(duckdb.from_df(make(50_000, 0.5)), score="a")
     assert len(held) > 10
     assert max(held) < 1010
+
+
+def test_an_earlier_month_guides_a_plan_as_it_does_from_memory():
+    month, earlier = make(seed=1).drop(columns=["label", "partly"]), make()
+    options = {"score": "a", "threshold": 2, "goal": "recall", "size": 300}
+    ours, expected = (
+        aml.plan_review(month, earlier=x, **options) for x in (duckdb.from_df(earlier), earlier)
+    )
+    assert ours.strata == expected.strata
+    assert ours.expected == expected.expected
+
+
+def test_the_hash_of_the_input_follows_its_scores_and_not_the_question():
+    rows = make()
+    other = rows.assign(a=rows.a.mask(rows.index == 5, 0.123))
+    first, by_month, changed = (
+        aml.binary_eval(duckdb.from_df(table), score="a", by=by).source.inputs
+        for table, by in ((rows, None), (rows, "month"), (other, None))
+    )
+    assert first == by_month != changed
 
 
 def test_data_that_changes_between_passes_is_refused():

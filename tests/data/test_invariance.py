@@ -136,13 +136,15 @@ def test_only_tallies_leave_spark(spark, monkeypatch):
 
 @pytest.mark.spark
 def test_scores_stay_in_spark(spark, monkeypatch):
+    monkeypatch.setattr("amlstats.data.engine_scores.PIECE", 3000)
     rows = make(0, 20_000).assign(sa=lambda rows: (rows.sa + rows.w / 100).astype("float32"))
     frame = spark.createDataFrame(pa.table(rows)).repartition(3)
     sizes, fetch = [], type(frame).toArrow
     monkeypatch.setattr(type(frame), "toArrow", lambda self: sizes.append(len(rows := fetch(self))) or rows)
-    ours, expected = (aml.evaluate(source, score="sa", threshold=0.1).metrics for source in (frame, rows))
-    assert ours == expected
-    assert 0 < max(sizes) < 1000
+    ours, expected = (aml.evaluate(source, score="sa,sb", threshold=0.1) for source in (frame, rows))
+    for own, other in zip(*((*x.metrics, *x.comparisons) for x in (ours, expected)), strict=True):
+        assert (own.low, own.high) == pytest.approx((other.low, other.high), rel=1e-9)
+    assert max(sizes[:3]) < 1000  # The last is the pair's, with a row for each two runs that meet.
 
 
 @pytest.mark.spark
@@ -197,6 +199,7 @@ def test_spark_draws_the_sample_that_pandas_does_and_sends_little_more(spark, fu
 @pytest.mark.parametrize("design", [{"cluster": "customer"}, {"weight": "w"}])
 def test_clusters_and_weights_are_reduced_in_spark(spark, design, monkeypatch):
     monkeypatch.setattr("amlstats.data.reduction.MANY_ROWS", 1000)
+    monkeypatch.setattr("amlstats.data.engine_scores.PIECE", 3000)
     rows = make(0, 20_000).assign(customer=lambda rows: rows.id // 2)
     frame = spark.createDataFrame(pa.table(rows)).repartition(3)
     expected = aml.evaluate(rows, predicted="a", **design).metrics

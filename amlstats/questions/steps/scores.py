@@ -55,7 +55,7 @@ class Scores:
             merged = replace(design.take(row), count=total_by(number, design.count).astype(np.int64))
             return Tabulator(merged), [replace(axis, values=axis.values[row]) for axis in axes], row
         scores = [(self.columns[axis.name], np.asarray(axis.values, float)) for axis in axes]
-        found = self.engine.split(scores, np.zeros(len(design.gold), int) if part is None else part, floors)
+        found = self.engine.split(scores, floors, part)
         finer = replace(design.take(found.row), count=found.count)
         ranges = [
             replace(a, least=x, values=y) for a, x, y in zip(axes, found.least, found.most, strict=True)
