@@ -6,6 +6,7 @@ here is a share, from 0 to 1.
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy.special import betainc, betaincinv, expit, log_expit
@@ -114,38 +115,37 @@ def p_values(own: Shares, rest: Shares) -> Floats:
     return np.minimum(1, 2 * chance_below((top[0], top[1]), (bottom[0], bottom[1])))
 
 
-def shared_cluster_effect(tally: Tally, statistic: Statistic, cells: int) -> Floats:
-    """For each group, how many times more its difference from the rest varies because groups share clusters.
+class SharedClusters:
+    """How the cells of groups vary together, in a tally that has ``cells`` cells for each group in turn."""
 
-    The tally has ``cells`` cells for each group in turn. Sharing usually steadies a difference, but no
-    credit is taken for that, as few clusters would overstate it: the effect is at least 1.
-    """
-    own = np.nan_to_num(tally.totals).reshape(-1, cells).T
-    of_own, of_rest = (_gradients(statistic, totals) for totals in (own, own.sum(1, keepdims=True) - own))
-    part, example = distinct(tally.unit, tally.cell // cells)
-    unit, group, groups = tally.unit[example], tally.cell[example] // cells, own.shape[1]
-    inside, whole = (
-        total_by(number * np.int64(cells) + tally.cell % cells, tally.value, cells * size).reshape(-1, cells)
-        for number, size in ((part, len(example)), (tally.unit, len(tally.count)))
-    )
+    def __init__(self, tally: Tally, cells: int) -> None:
+        group, cell = np.divmod(tally.cell, cells)
+        amount = tally.count[tally.unit] * tally.value
 
-    def summed(influence: Floats) -> Floats:
-        return total_by(group, tally.count[unit] * influence**2, groups)
+        def products(part: Ints) -> Floats:
+            """For each group, the sums of its cells times those of the part of a unit in which they lie."""
+            of_parts = (total_by(part, tally.value * (cell == other)) for other in range(cells))
+            sums = [total_by(tally.cell, amount * own[part], tally.width) for own in of_parts]
+            return np.transpose(sums).reshape(-1, cells, cells)
 
-    def on_rest(totals: Floats) -> Floats:
-        return np.asarray(np.einsum("ij,ij->i", of_rest[group], totals), float)
+        self.totals = np.nan_to_num(tally.totals).reshape(-1, cells).T
+        self.within, self.with_all = products(distinct(tally.unit, group)[0]), products(tally.unit)
 
-    def over_all(totals: Floats, count: Floats) -> Floats:
-        return np.asarray(np.einsum("gi,ij,gj->g", of_rest, (totals.T * count) @ totals, of_rest), float)
+    def effect(self, statistic: Statistic) -> Floats:
+        """For each group, how many times more its difference from the rest varies as they share clusters.
 
-    on_own, as_rest, of_unit = (
-        np.einsum("ij,ij->i", of_own[group], inside),
-        on_rest(inside),
-        on_rest(whole[unit]),
-    )
-    shared = summed(on_own - (of_unit - as_rest)) + over_all(whole, tally.count) - summed(of_unit)
-    apart = summed(on_own) + over_all(inside, tally.count[unit]) - summed(as_rest)
-    return np.maximum(1, np.divide(shared, apart, out=np.ones(groups), where=apart > 1e-18))
+        Sharing usually steadies a difference, but no credit is taken for that, as few clusters would
+        overstate it: the effect is at least 1.
+        """
+        totals, within, with_all = self.totals, self.within, self.with_all
+        own, rest = (_gradients(statistic, x) for x in (totals, totals.sum(1, keepdims=True) - totals))
+        form = partial(np.einsum, "...i,...ij,...j->...")
+        # A unit moves the difference by `own + rest` for its cells in the group, less `rest` for all of them.
+        both = own + rest
+        shared = form(both, within, both) - 2 * form(both, with_all, rest) + form(rest, with_all.sum(0), rest)
+        apart = form(own, within, own) + form(rest, within.sum(0) - within, rest)
+        effect: Floats = np.divide(shared, apart, out=np.ones(len(own)), where=apart > 1e-18)
+        return np.maximum(1, effect)
 
 
 def _gradients(statistic: Statistic, totals: Floats) -> Floats:

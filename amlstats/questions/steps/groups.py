@@ -12,11 +12,10 @@ from amlstats.questions.steps.measure import measure
 from amlstats.questions.steps.request import Request
 from amlstats.results.records import Contrast, Estimate
 from amlstats.stats.arrays import Floats, Weights, ratio
-from amlstats.stats.contrast import Shares, p_values, shared_cluster_effect
+from amlstats.stats.contrast import SharedClusters, Shares, p_values
 from amlstats.stats.intervals import holm
 from amlstats.stats.layout import Axis, Layout
 from amlstats.stats.metrics import FN, FP, METRICS, TN, TP
-from amlstats.stats.tally import Tally
 from amlstats.stats.targets import of_counts
 
 T = TypeVar("T", bound=Any)
@@ -79,30 +78,29 @@ def grouped(request: Request, estimates: Sequence[Estimate], metrics: Sequence[s
     for detector in request.cases.roles.detectors:
         for part, names in request.parts:
             names = [name for name in names if name in metrics]
-            rows, tally = own.get(detector.name, []), cache(partial(_tally, part, detector.name))
+            rows, shared = own.get(detector.name, []), cache(partial(_shared_clusters, part, detector.name))
             if names and request.options.method not in {"auto", "exact"}:
                 usual = part.with_options(method="auto")
                 rows = measure(usual, detector, part.rows.answers[detector.name], names, intervals=True)[1]
             for name in names:
                 if found := [row for row in rows if row.metric == name and row.group and row._weight]:
-                    yield _as_shares(part, found, tally)
+                    yield _as_shares(part, found, shared)
 
 
-def _as_shares(request: Request, rows: Sequence[Estimate], tally: Callable[..., Tally]) -> Grouped:
+def _as_shares(request: Request, rows: Sequence[Estimate], shared: Callable[..., SharedClusters]) -> Grouped:
     detector, metric, names = rows[0].detector, METRICS[rows[0].metric], [row.group or "" for row in rows]
     figures = np.array([(row.estimate, row.low, row.high) for row in rows]).T
     estimate, low, high = np.clip((figures - metric.least) / (1 - metric.least), 0, 1)
     shares, effect = Shares.of(estimate, low, high, request.options.confidence), np.ones(len(rows))
     if request.rows.design.cluster is not None and request.rows.segment and len(rows) > 1:
         code = {name: number for number, name in enumerate(request.rows.segment.texts)}
-        cells = tally(scores=metric.of_scores is not None)
-        effect = shared_cluster_effect(cells, metric.of_counts or _separation, 4)
+        effect = shared(scores=metric.of_scores is not None).effect(metric.of_counts or _separation)
         effect = effect[[code[name] for name in names]]
     return Grouped(detector, rows[0].metric, names, shares, np.array([row._weight for row in rows]), effect)
 
 
-def _tally(request: Request, detector: str, *, scores: bool) -> Tally:
-    """A detector's confusion cells in each group. Scores stand in as verdicts, cut at their median."""
+def _shared_clusters(request: Request, detector: str, *, scores: bool) -> SharedClusters:
+    """Of a detector's confusion cells in each group. Scores stand in as verdicts, cut at their median."""
     answers, segment = request.rows.answers[detector], request.rows.segment
     assert segment is not None
     graded = Graded(request, answers.ungraded)
@@ -111,7 +109,7 @@ def _tally(request: Request, detector: str, *, scores: bool) -> Tally:
         median = np.quantile(np.unique(answer.values), 0.5, method="lower")
         answer = Axis("(above the median)", (answer.values > median).view(np.int8))
     axes = [answer, Axis("(group)", segment.codes[graded.kept], 0, 0)]
-    return graded.tabulator.tabulate(axes, partial(_cells, len(segment.texts))).tally
+    return SharedClusters(graded.tabulator.tabulate(axes, partial(_cells, len(segment.texts))).tally, 4)
 
 
 def _cells(groups: int, values: list[Any], _: Weights) -> Layout:
