@@ -47,15 +47,28 @@ def distinct(*columns: Ints | None) -> tuple[Ints, Ints]:
     Returns each row's number, and for each number the position of a row that has it.
     """
     key, span = _keys([column for column in columns if column is not None])
-    if span > 8 * len(key) + 4096:
-        values, number = np.unique(key, return_inverse=True)
-        example = np.empty(len(values), np.int64)
-        example[number] = np.arange(len(key))
-        return number, example
-    example = np.full(span, -1)
-    example[key] = np.arange(len(key))
-    occupied = example >= 0
-    return (np.cumsum(occupied) - 1)[key], example[occupied]
+    if span > 4 * len(key) + 4096:
+        order, key = _sorted(key, span)
+        first = np.ones(len(key) + 1, bool)
+        np.not_equal(key[1:], key[:-1], out=first[1:-1])
+        number = np.empty(len(key), np.int64)
+        number[order] = np.cumsum(first[:-1]) - 1
+        return number, order[first[1:]]
+    table = np.full(span, -1)
+    table[key] = np.arange(len(key))
+    occupied = np.flatnonzero(table >= 0)
+    example, table[occupied] = table[occupied], np.arange(len(occupied))
+    return table.take(key), example
+
+
+def _sorted(key: Ints, span: int) -> tuple[Ints, Ints]:
+    """The stable order of some keys, and the keys in it. Sorting each with its place beats an argsort."""
+    bits = len(key).bit_length()
+    if span >> (63 - bits):
+        order = key.argsort(kind="stable")
+        return order, key[order]
+    packed = np.sort(key.astype(np.int64) << bits | np.arange(len(key)))
+    return packed & ((1 << bits) - 1), packed >> bits
 
 
 def members(number: Ints, length: int = 0) -> list[Ints]:

@@ -131,6 +131,17 @@ class Design:
     def weights(self) -> Weights:
         return Weights(self.count, self.stands_for if self.weighted else None)
 
+    def typical_among(self, rows: Ints | slice) -> Floats:
+        """For each stratum, the weight of a case that some rows may have missed."""
+        if not self.weighted:
+            return np.ones(1 if self.stratum is None else len(self.sizes))
+        weights, stratum, strata = self.weights.take(rows), self.stratum_of[rows], len(self.sizes)
+        return share(weights.times(self.stands_for[rows]).by(stratum, strata), weights.by(stratum, strata))
+
+    @cached_property
+    def typical_weight(self) -> Floats:
+        return self.typical_among(slice(None))
+
     @cached_property
     def kind(self) -> Ints | None:
         """A number that rows share if their cases are in one stratum and of like weight."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from typing import Any, Generic, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -43,7 +44,8 @@ class Tabulator:
     """Tallies the rows of a design, all together or a segment at a time."""
 
     def __init__(self, design: Design, segment: Ints | None = None) -> None:
-        self.design, self.segment = design, segment
+        self.design, self.segment, self._gold = design, segment, Axis(GOLD, design.gold)
+        self._ranges: WeakKeyDictionary[Axis, Floats] = WeakKeyDictionary()
 
     @cached_property
     def members(self) -> list[Ints]:
@@ -61,7 +63,7 @@ class Tabulator:
         self, axes: Sequence[Axis], place: Callable[[list[Any], Weights], L], rows: Ints | None = None
     ) -> Tabulated[L]:
         """The labelled cases among all rows, or among one segment's."""
-        design, axes = self.design, [Axis(GOLD, self.design.gold), *axes]
+        design, axes = self.design, [self._gold, *axes]
         chosen, lost, known = self.labelled(rows), np.zeros(0, int), np.zeros(0, int)
         if design.reweighted:
             every = np.arange(len(design.gold)) if rows is None else rows
@@ -80,9 +82,9 @@ class Tabulator:
         placed = place(values, design.weights.take(chosen).padded(len(extra[0])))
         layout, guarded = _some(placed, slice(seen)), _some(placed, slice(seen, seen + len(weight)))
         unknown = np.concatenate([cell[seen + len(weight) :] for cell in placed.cells])
+        unknown = np.arange(layout.width) if self._lacks_stratum else np.unique(unknown)
 
-        tally, copies = self._units(layout, chosen, known)
-        tally = replace(tally, unknown=np.arange(layout.width) if self._lacks_stratum else np.unique(unknown))
+        tally, copies = self._tally(*_with_unlabelled(layout, chosen, known), unknown)
         if layout.swap is not None and design.stratum is None:
             weight = weight * self._without_heaviest
         guard = Guard.of(
@@ -115,48 +117,66 @@ class Tabulator:
         """Whether unlabelled rows show how much of each stratum each cluster really has."""
         return self.design.reweighted and self.design.cluster is not None and self.design.totals is None
 
-    def _units(self, layout: Layout, rows: Ints | slice, unlabelled: Ints) -> tuple[Tally, int]:
+    def _tally(self, layout: Layout, rows: Ints | slice, unknown: Ints) -> tuple[Tally, int]:
         """The tally, and how many times over every cluster holds each of its cases, as in repeated runs."""
-        design = self.design
-        if len(unlabelled):
-            rows, none = np.append(np.arange(len(design.gold))[rows], unlabelled), (0, len(unlabelled))
-            amount = None if layout.amount is None else np.pad(layout.amount, none)
-            layout = replace(layout, cells=[np.pad(cell, none) for cell in layout.cells], amount=amount)
-        cluster = None if design.cluster is None else design.cluster[rows]
-        labelled = design.labelled[rows].view(np.int8) if len(unlabelled) else None
-        kind = None if design.kind is None else design.kind[rows]
-        sized = None if layout.amount is None else bands(layout.amount, BANDS_PER_DOUBLING)
-        row, example = distinct(
-            None if cluster is None else cluster - ALONE, *layout.cells, kind, sized, labelled
-        )
-        weights = design.weights.take(rows)
-        count = total_by(row, weights.count)
-        weight = count if weights.each is None else weights.by(row)
-        last = weight if layout.amount is None else weights.times(layout.amount).by(row)
-        unit, copies = np.arange(len(count))[::-1], 1
-        if cluster is not None and len(count):
-            alone = cluster[example] == ALONE
-            unit = np.cumsum(alone | (np.diff(cluster[example], prepend=ALONE) != 0)) - 1
-            alike = 1 if design.multiplicity is None else design.multiplicity[rows][example]
-            count, cases = np.where(alone, count, alike), np.where(alone, 1, count / alike)
-            copies = 1 if cases.min() == 1 else int(np.gcd.reduce(cases.astype(np.int64)))
-        layers, same = len(layout.cells), last is weight
-        weight = mass = weight / count
+        design, layers = self.design, len(layout.cells)
+        weights, stratum, copies = design.weights.take(rows), design.stratum_of[rows], 1
+        unit: Ints
+        if design.cluster is None:
+            entry, example = distinct(*self._kinds(layout, rows))
+            unit, count = np.arange(len(example))[::-1], total_by(entry, weights.count)[::-1]
+        else:
+            unit_of_row, count, copies = self._clusters(layout, rows)
+            entry, example = distinct(unit_of_row, *layout.cells, stratum)
+            unit = unit_of_row[example]
+
+        def of_one_unit(found: Weights) -> Floats:
+            return found.by(entry) / count[unit]
+
+        value = mass = of_one_unit(weights)
+        last = value if layout.amount is None else of_one_unit(weights.times(layout.amount))
         if self._sizes_by_cluster:
-            mass = weight - Weights(design.count, design.weight).take(rows).by(row) / count
-        value = weight if same and layers == 1 else np.concatenate([*[weight] * (layers - 1), last / count])
+            mass = value - of_one_unit(Weights(design.count, design.weight).take(rows))
+        mass_differs = self._sizes_by_cluster or layers > 1 or layout.amount is not None
         tally = Tally(
             layout.width,
-            largest_by(unit, count, int(unit.max(initial=-1)) + 1),
+            count,
             np.tile(unit, layers),
-            np.tile(design.stratum_of[rows][example], layers).astype(np.int32),
+            np.tile(stratum[example].astype(np.int32), layers),
             np.concatenate([cell[example] for cell in layout.cells], dtype=np.int32),
-            value,
-            mass if layers == 1 else np.pad(mass, (0, (layers - 1) * len(mass))),
+            np.concatenate([*[value] * (layers - 1), last]),
+            np.pad(mass, (0, (layers - 1) * len(mass))) if mass_differs else None,
             np.zeros(1 if design.stratum is None else len(design.sizes)),
-            np.zeros(0, int),
+            unknown,
         )
-        return tally if cluster is None else tally.summed().merged(), max(copies, design.runs)
+        if design.cluster is not None:
+            tally = (tally.summed() if layers > 1 else tally).merged()
+        return tally, max(copies, design.runs)
+
+    def _kinds(self, layout: Layout, rows: Ints | slice) -> list[Ints]:
+        """The columns in which cases must agree to be drawn as one kind."""
+        design = self.design
+        kind = [] if design.kind is None else [design.kind[rows]]
+        size = [] if layout.amount is None else [bands(layout.amount, BANDS_PER_DOUBLING)]
+        labelled = [design.labelled[rows].view(np.int8)] if self._sizes_by_cluster else []
+        return [*layout.cells, *kind, *size, *labelled]
+
+    def _clusters(self, layout: Layout, rows: Ints | slice) -> tuple[Ints, Floats, int]:
+        """Each row's unit, how many there are of each, and the copies of every case within its cluster."""
+        design = self.design
+        assert design.cluster is not None
+        cluster, cases = design.cluster[rows], design.count[rows]
+        alone = cluster == ALONE
+        kinds = [kind * alone for kind in self._kinds(layout, rows)] if alone.any() else []
+        unit, example = distinct(cluster - ALONE, *kinds)
+        size = total_by(unit, cases)
+        alike = 1 if design.multiplicity is None else design.multiplicity[rows][example]
+        count = np.where(alone[example], size, alike)
+        copies = _common_factor(size / count)
+        if copies > 1:  # The clusters' sizes allow it, so their cases must be looked at.
+            kind, example = distinct(unit, *self._kinds(layout, rows))
+            copies = _common_factor(total_by(kind, cases) / count[unit[example]])
+        return unit, count, copies
 
     def _held(self, tally: Tally, rows: Ints | slice) -> Tally:
         """The tally, with the part of a chance change in each stratum's size that sampling adds taken back.
@@ -176,24 +196,11 @@ class Tabulator:
             elif design.totals is None:
                 # What was drawn from each stratum is a number of units, whatever they turned out to weigh.
                 mass = tally.mass / total_by(tally.unit, tally.mass)[tally.unit]
-                tally, size = replace(tally, mass=mass), units
+                tally, size = replace(tally, other_mass=mass), units
             held = (1 - np.sqrt(np.clip(1 - sampling, 0, 1))).round(12)
         whole = total_by(stratum_of, weights.count, strata) == design.reviewed
         several = strata > 1 or self._sizes_by_cluster
         return replace(tally, held=share(held * (whole & (units >= THIN_STRATUM) & several), size))
-
-    def _typical_weight(self, rows: Ints | slice) -> Floats:
-        """For each stratum, the weight of a case that it may have missed."""
-        design = self.design
-        if not design.weighted:
-            return np.ones(1 if design.stratum is None else len(design.sizes))
-        stratum, weight, strata = design.stratum_of[rows], design.stands_for[rows], len(design.sizes)
-        weights = design.weights.take(rows)
-        return share(weights.times(weight).by(stratum, strata), weights.by(stratum, strata))
-
-    @cached_property
-    def _overall_weight(self) -> Floats:
-        return self._typical_weight(slice(None))
 
     @cached_property
     def _without_heaviest(self) -> float:
@@ -205,7 +212,7 @@ class Tabulator:
         if design.weight is None or not len(design.weight):
             return 1.0
         others = design.count - (np.arange(len(design.count)) == design.stands_for.argmax())
-        left = size_biased(design.stands_for, others) / (float(self._overall_weight[0]) or 1)
+        left = size_biased(design.stands_for, others) / (float(design.typical_weight[0]) or 1)
         return max(round(left, 9), LEAST_LEFT)
 
     @cached_property
@@ -218,9 +225,9 @@ class Tabulator:
 
         A segment may have cases in a stratum that its own sample missed, unless strata lie within segments.
         """
-        weight = self._overall_weight
+        weight = self.design.typical_weight
         if not whole and self.design.weighted:
-            weight = np.maximum(self._typical_weight(rows), 0 if self._strata_in_segments else weight)
+            weight = np.maximum(self.design.typical_among(rows), 0 if self._strata_in_segments else weight)
         anywhere = np.array(list(product(*((axis.low, axis.high) for axis in axes))), float).T
         strata = np.flatnonzero(weight)
         if not len(strata) or not any(axis.name in self.design.drawn_by for axis in axes):
@@ -235,9 +242,14 @@ class Tabulator:
 
     def range_of(self, axis: Axis) -> Floats:
         """The least and greatest value in each stratum: if the axis made them, up to the next stratum's."""
+        if axis.name not in self.design.drawn_by:
+            return np.repeat([[axis.low], [axis.high]], len(self.design.sizes), axis=1).astype(float)
+        if axis not in self._ranges:
+            self._ranges[axis] = self._range_between_strata(axis)
+        return self._ranges[axis]
+
+    def _range_between_strata(self, axis: Axis) -> Floats:
         design, strata = self.design, len(self.design.sizes)
-        if axis.name not in design.drawn_by:
-            return np.repeat([[axis.low], [axis.high]], strata, axis=1).astype(float)
         known = design.labelled if axis.name == GOLD else slice(None)
         stratum, values = design.stratum_of[known], axis.values[known].astype(float)
         lowest = values if axis.least is None else axis.least
@@ -264,6 +276,21 @@ class Tabulator:
 def _declared(axis: Axis, verdicts: Mapping[str, int]) -> tuple[int, ...]:
     """The one value that an axis has in a stratum of these verdicts, unless it is a score or another's."""
     return (verdicts[axis.name],) if axis.name in verdicts and axis.values.dtype.kind != "f" else ()
+
+
+def _common_factor(counts: Floats) -> int:
+    return int(np.gcd.reduce(counts.astype(np.int64)))
+
+
+def _with_unlabelled(layout: Layout, rows: Ints | slice, unlabelled: Ints) -> tuple[Layout, Ints | slice]:
+    """Some rows and their cells, followed by unlabelled rows, which add nothing to the first cell."""
+    if not len(unlabelled):
+        return layout, rows
+    assert not isinstance(rows, slice)
+    none = 0, len(unlabelled)
+    amount = None if layout.amount is None else np.pad(layout.amount, none)
+    cells = [np.pad(cell, none) for cell in layout.cells]
+    return replace(layout, cells=cells, amount=amount), np.append(rows, unlabelled)
 
 
 def _some(layout: L, rows: slice) -> L:

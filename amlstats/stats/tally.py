@@ -28,8 +28,8 @@ class Tally:
         How many of each unit the sample holds.
     unit, stratum, cell, value
         The entries: what one such unit adds to a cell, from a stratum.
-    mass
-        What the entry adds to the size of its stratum, less what is known to belong there.
+    other_mass
+        The entries' `mass`, where that is not their value.
     held
         For each stratum, the share of its total that the design takes back for each surplus unit of mass.
     unknown
@@ -42,9 +42,14 @@ class Tally:
     stratum: Ints
     cell: Ints
     value: Floats
-    mass: Floats
+    other_mass: Floats | None
     held: Floats
     unknown: Ints
+
+    @property
+    def mass(self) -> Floats:
+        """What each entry adds to the size of its stratum, less what is known to belong there."""
+        return self.value if self.other_mass is None else self.other_mass
 
     @cached_property
     def totals(self) -> Floats:
@@ -104,7 +109,7 @@ class Tally:
         """The tally with like units merged, in an order that depends on their content alone."""
         if not len(self.unit):
             return self
-        parts = [self.value] if self.mass is self.value else [self.value, np.abs(self.mass)]
+        parts = [self.value] if self.other_mass is None else [self.value, np.abs(self.mass)]
         size = total_by(self.unit, reduce(np.add, parts))
         entry = _hash(self.stratum * np.int64(self.width) + self.cell)
         for part in parts:
@@ -139,9 +144,9 @@ class Tally:
         entry, example = distinct(group[self.unit], self.stratum, self.cell)
         count, unit, frequency = total_by(group, self.count), group[self.unit[example]], self.count[self.unit]
         value = Weights(frequency, self.value).by(entry) / count[unit]
-        mass = value if self.mass is self.value else Weights(frequency, self.mass).by(entry) / count[unit]
+        mass = None if self.other_mass is None else Weights(frequency, self.mass).by(entry) / count[unit]
         stratum, cell = self.stratum[example], self.cell[example]
-        return replace(self, count=count, unit=unit, stratum=stratum, cell=cell, value=value, mass=mass)
+        return Tally(self.width, count, unit, stratum, cell, value, mass, self.held, self.unknown)
 
 
 def _hash(values: Any, salt: Any = 0) -> Any:

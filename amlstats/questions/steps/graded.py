@@ -63,6 +63,7 @@ class Graded:
         segment = request.rows.segment
         self.tabulator = Tabulator(self.design, None if segment is None else segment.codes[self.kept])
         self._targets: dict[tuple[Any, ...], list[Target]] = {}
+        self._verdicts: dict[tuple[str, Answers], Axis] = {}
 
     @cached_property
     def segments(self) -> dict[str | None, Ints | None]:
@@ -92,7 +93,9 @@ class Graded:
         values = answers.score if scores else answers.verdict
         assert values is not None
         if not scores:
-            return Axis(name, values[self.kept])
+            if (name, answers) not in self._verdicts:  # Every segment asks for it.
+                self._verdicts[name, answers] = Axis(name, values[self.kept])
+            return self._verdicts[name, answers]
         threshold = next(d.threshold for d in self.request.cases.roles.detectors if d.name == name)
         most, engine = np.asarray(values[self.kept], float), self.scores.engine
         least = engine.least(self.scores.columns[name], most) if engine else None
@@ -138,13 +141,17 @@ class Graded:
             axes, place = [*axes, self._amounts_among(rows)], partial(by_amount, place)
         return infer(self.request, cases.tabulate(axes, place, rows), targets)
 
+    @cached_property
+    def _schemes(self) -> Ints:
+        assert self.request.rows.design.cluster is not None
+        return self.request.rows.design.cluster[self.kept]
+
     def _of_schemes(self, axes: list[Axis], rows: Ints | None, contrast: bool) -> Inference:
         """Recall among the clusters, each made one case of its suspicious ones."""
-        cluster = self.request.rows.design.cluster
-        assert cluster is not None
+        cluster = self._schemes
         chosen = np.arange(len(self.design.gold)) if rows is None else rows
-        chosen = chosen[(self.design.gold[chosen] == 1) & (cluster[self.kept][chosen] != ALONE)]
-        scheme, example = distinct(cluster[self.kept][chosen])
+        chosen = chosen[(self.design.gold[chosen] == 1) & (cluster[chosen] != ALONE)]
+        scheme, example = distinct(cluster[chosen])
         ones = np.ones(len(example), np.int8)
         caught = [
             replace(a, values=any_by(scheme, a.values[chosen] == 1, len(ones)).view(np.int8)) for a in axes

@@ -39,9 +39,9 @@ def _points(graded: Graded, name: str, answers: Answers, metrics: Sequence[str])
     return {key: found.estimates[i] for key, found, i in _inferences(graded, name, answers, metrics)}
 
 
-def _raw_cells(graded: Graded, answers: Answers) -> dict[str | None, Ints]:
+def _raw_cells(graded: Graded, design: Design, answers: Answers) -> dict[str | None, Ints]:
     """The labelled cases in each confusion cell; with no verdicts, all count as non-alerts."""
-    design, kept = graded.request.rows.design, graded.kept
+    kept = graded.kept
     cell = 2 * np.maximum(design.gold[kept], 0) + (0 if answers.verdict is None else answers.verdict[kept])
     count = (design.count * design.labelled if design.reweighted else design.count)[kept]
     cells: dict[str | None, Ints] = {None: total_by(cell, count, 4).astype(int)}
@@ -71,6 +71,28 @@ def _extremes(
     return found
 
 
+def _as_sampled(graded: Graded, name: str, answers: Answers, metrics: Sequence[str]) -> dict[Key, float]:
+    """The metrics with no weights and no restated prevalence. Most need only the raw cells."""
+    request, design = graded.request, graded.request.design
+    if not (design.weighted or request.options.prevalence):
+        return {}
+    cells, found, others = _raw_cells(graded, design, answers), dict[Key, float](), []
+    totals = np.array(list(cells.values()), float).T
+    for metric in metrics:
+        own = METRICS[metric]
+        if own.of_counts and not (own.by_amount or own.by_scheme):
+            found.update(zip(product(cells, [metric]), own.of_counts(totals).tolist(), strict=True))
+        elif metric != "recall_at_budget":
+            others.append(metric)
+    if others:
+        left_out = any_of([~design.labelled if design.reweighted else None, answers.ungraded])
+        unweighted = Graded(
+            request.with_options(prevalence=None), left_out, Design(design.gold, design.count)
+        )
+        found |= _points(unweighted, name, answers, others)
+    return found
+
+
 def measure(
     request: Request, detector: Detector, answers: Answers, metrics: Sequence[str], *, intervals: bool
 ) -> tuple[list[Counts], list[Estimate]]:
@@ -79,16 +101,10 @@ def measure(
     graded = Graded(request, answers.ungraded)
     design = request.design
     # A detector with fewer runs than another is in the rows several times over, and counts once.
-    cells = {
-        group: cell * detector.runs // design.runs for group, cell in _raw_cells(graded, answers).items()
-    }
+    labelled = _raw_cells(graded, request.rows.design, answers)
+    cells = {group: cell * detector.runs // design.runs for group, cell in labelled.items()}
     extremes = _extremes(request, name, answers, metrics)
-    as_sampled: dict[Key, float] = {}
-    if design.weighted or options.prevalence:
-        bare = request.with_options(prevalence=None)
-        left_out = any_of([~design.labelled if design.reweighted else None, answers.ungraded])
-        unweighted = Graded(bare, left_out, Design(design.gold, design.count))
-        as_sampled = _points(unweighted, name, answers, [m for m in metrics if m != "recall_at_budget"])
+    as_sampled = _as_sampled(graded, name, answers, metrics)
 
     estimates = []
     for key, inference, index in _inferences(graded, name, answers, metrics):
