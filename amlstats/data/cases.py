@@ -131,8 +131,9 @@ class Cases:
         totals = [rows.design.count, *([rows.scores.counted["checksum"].to_numpy()] if rows.scores else [])]
         for answers in rows.answers.values():
             arrays += [answers.verdict, None if rows.scores else answers.score]
-        columns = [np.asarray(array, float) for array in arrays if array is not None]
-        row, example = distinct(*(np.unique(column, return_inverse=True)[1] for column in columns))
+        columns = [np.asarray(a, np.int8 if a.dtype == np.int8 else float) for a in arrays if a is not None]
+        ranks = (c - c.min() if c.dtype == np.int8 else np.unique(c, return_inverse=True)[1] for c in columns)
+        row, example = distinct(*ranks)
         counts = np.column_stack(
             [*(column[example] for column in columns), *(total_by(row, x) for x in totals)]
         )

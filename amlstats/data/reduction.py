@@ -34,6 +34,8 @@ def reduced(table: Table, roles: Roles, keys: Iterable[Key | None]) -> Table:
         return table
     engine = table
     if isinstance(table.data, pd.DataFrame):
+        if roles.cluster and roles.weight:  # Few such clusters are alike, and their rows are here already.
+            return table
         engine = table.with_relation(replace(table, data=table.data[list(dict.fromkeys(columns))]).relation)
     rows, alias = working_rows(engine, used)
     found = (_by_cluster if roles.cluster else _by_weight)(engine, rows, alias[special])
