@@ -154,6 +154,11 @@ def share(part: Floats, whole: Floats) -> Floats:
     return found
 
 
+def nan_as_zero(values: Floats) -> Floats:
+    """As `numpy.nan_to_num`, which takes several times as long on a few values."""
+    return np.where(np.isnan(values), 0, values)
+
+
 def ratio(top: Floats, bottom: Floats) -> Floats:
     """A quotient that is NaN, without a warning, where there is nothing to divide by."""
     with np.errstate(divide="ignore", invalid="ignore"):

@@ -25,8 +25,9 @@ FEW_UNITS = 4
 
 def size_biased(size: Floats, count: Floats | Ints | float = 1.0) -> float:
     """The size of the unit in which a random part of the total lies: more than the mean, if sizes vary."""
-    total = float(np.sum(count * size))
-    return float(np.sum(count * size**2)) / total if total else 0.0
+    parts = count * size
+    total = float(parts.sum())
+    return float((parts * size).sum()) / total if total else 0.0
 
 
 def effective_number(size: Floats, count: Floats) -> float:

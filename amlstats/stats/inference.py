@@ -10,12 +10,12 @@ import numpy as np
 
 from amlstats.options import IntervalOptions
 from amlstats.stats import delong, intervals, power
-from amlstats.stats.arrays import Floats, Statistic, total_by
+from amlstats.stats.arrays import Floats, Statistic, nan_as_zero, total_by
 from amlstats.stats.intervals import Interval
 from amlstats.stats.metrics import Rate
 from amlstats.stats.resample import Resampler
 from amlstats.stats.tabulate import Tabulated
-from amlstats.stats.tally import MOST_UNITS
+from amlstats.stats.tally import MOST_UNITS, Tally
 
 Replayer = Callable[[Sequence[Statistic]], Floats]
 
@@ -98,6 +98,7 @@ class Inference:
         self._share = 1.0 if self.guard.swap is None else MID_P
         self._plain = [self._plain_counts(target) for target in targets]
         self._gradients: dict[int, Floats] = {}
+        self._pools: dict[int, Tally] = {}
 
     def plain(self, cells: Sequence[int]) -> Floats | None:
         """The cases in each cell, if those in ``cells`` are independent and, like the guard, equal."""
@@ -120,28 +121,26 @@ class Inference:
         """How a statistic moves with each cell's total."""
         if index not in self._gradients:
             target, totals, block = self.targets[index], self.tally.totals, self.layout.block
-            scale = total_by(block, np.nan_to_num(totals[:, 0]))[block]
+            scale = total_by(block, nan_as_zero(totals[:, 0]))[block]
             scale = np.maximum(scale, scale[scale > 0].min() if scale.any() else 1)
             step = 1e-6 * scale if target.step is None else np.minimum(target.step, scale / 20)
             moved = target.statistic(np.hstack([totals, totals + np.diag(step)]))
-            self._gradients[index] = np.nan_to_num((moved[1:] - moved[0]) / step)
+            self._gradients[index] = nan_as_zero((moved[1:] - moved[0]) / step)
         return self._gradients[index]
+
+    def _pooled(self, index: int) -> Tally:
+        if index not in self._pools:
+            beside = self.targets[index].beside
+            self._pools[index] = self.tally.pooled(self._gradient(index), self.layout.block, beside)
+        return self._pools[index]
 
     def _resamplers(self, indices: Sequence[int]) -> list[tuple[Resampler, Sequence[int]]]:
         """One for all of these statistics or, where the units are many, one for each over its own pools."""
-        tally, draws = self.tally, (self.options.bootstrap, self.options.seed)
-        steps = any(
-            target.step for target in self.targets
-        )  # Pools smooth the steps away, so they wait longer.
-        if len(tally.count) <= MOST_UNITS * (10 if steps else 1):
-            return [(Resampler(tally, *draws), indices)] if indices else []
-        return [
-            (
-                Resampler(tally.pooled(self._gradient(i), self.layout.block, self.targets[i].beside), *draws),
-                [i],
-            )
-            for i in indices
-        ]
+        draws = self.options.bootstrap, self.options.seed
+        # Pools smooth a statistic's steps away, so they wait longer.
+        if len(self.tally.count) <= MOST_UNITS * (10 if any(target.step for target in self.targets) else 1):
+            return [(Resampler(self.tally, *draws), indices)] if indices else []
+        return [(Resampler(self._pooled(i), *draws), [i]) for i in indices]
 
     @cached_property
     def ordinary(self) -> Floats:
@@ -163,8 +162,7 @@ class Inference:
         else:
             candidates = self.guard.candidates(tally, self._gradient(index), smooth=target.smooth)
         tried = tally.totals + (candidates[:, :, None] * TRIAL_AMOUNTS).reshape(tally.width, -1)
-        moved = target.statistic(tried).reshape(-1, len(TRIAL_AMOUNTS)) - self.estimates[index]
-        moved = np.nan_to_num(moved)
+        moved = nan_as_zero(target.statistic(tried).reshape(-1, len(TRIAL_AMOUNTS)) - self.estimates[index])
         overall = (moved.sum(1) / target.bounds[1]).round(13)
         # A metric that one pseudo-observation takes to its bound is moved further by a small part of one.
         pull = np.maximum(

@@ -50,7 +50,7 @@ class Resampler:
         """The cells' totals for drawn numbers of each unit."""
         totals: Floats = self._fill @ draws
         if self._taken_back is not None:
-            held = totals - self._taken_back @ (draws - self.tally.count[:, None])
+            held = totals - (self._taken_back @ draws - self._taken_back @ self.tally.count[:, None])
             # However large its stratum was drawn, a cell never empties.
             totals = np.maximum(held, totals / 4)
         totals[self.tally.unknown] = np.nan

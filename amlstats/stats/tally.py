@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from amlstats.stats.arrays import Floats, Ints, Weights, bands, distinct, share, total_by
+from amlstats.stats.arrays import Floats, Ints, Weights, bands, distinct, nan_as_zero, share, total_by
 from amlstats.stats.design import BANDS_PER_DOUBLING
 
 MOST_UNITS = 400
@@ -127,7 +127,7 @@ class Tally:
         if beside:
             pool = distinct(pool, *(self._pools(other, 1) for other in beside))[0]
         part, example = distinct(self.unit, block[self.cell])
-        of_block = total_by(block, np.nan_to_num(self.totals[:, 0]))[block[self.cell[example]]]
+        of_block = total_by(block, nan_as_zero(self.totals[:, 0]))[block[self.cell[example]]]
         apart = np.unique(self.unit[example][total_by(part, self.value) > KEPT_APART * of_block])
         pool[apart] = pool.max() + 1 + np.arange(len(apart))
         return self._combined(distinct(pool)[0])

@@ -23,7 +23,7 @@ def of_counts(metric: Metric, prevalence: float | None = None) -> Target:
 def of_margin(one: Target, cell_of: Ints) -> Target:
     """A metric of four cells, read from the joint cells of two detectors."""
     rate = one.rate and one.rate.of_finer(cell_of)
-    return Target(lambda totals: one.statistic(margin(cell_of, totals)), one.bounds, rate)
+    return Target(rate or (lambda totals: one.statistic(margin(cell_of, totals))), one.bounds, rate)
 
 
 def difference_of(a: Target, b: Statistic) -> Target:
