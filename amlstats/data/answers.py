@@ -32,6 +32,7 @@ class Answers:
 
     verdict: Ints | None
     score: Floats | None
+    """Where `Rows.scores` is set, only the highest of the row's cases: split the rows before use."""
     unanswered: Bools | None = None
     absent: Bools | None = None
     skipped: Bools | None = None

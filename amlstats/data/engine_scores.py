@@ -25,12 +25,13 @@ MOST_ROWS = 20_000
 PIECE = 100_000
 """The rows that are fetched at a time. A table with no more cases than this comes whole."""
 PLACE = f"{HIDDEN}place"
+_TOTALS = f"count(*) AS {COUNT}, CAST(sum(checksum) AS BIGINT) AS checksum"
 Column = tuple[str, Floats]
 """A column of scores, and each counted row's highest. An infinite one is that of all the row's cases."""
 
 
 @dataclass(frozen=True, eq=False)
-class Split:
+class Parts:
     """Counted rows, each split by score: where a part came from, its cases, and its scores' range."""
 
     row: Ints
@@ -46,7 +47,7 @@ class EngineScores:
     Attributes
     ----------
     cases
-        In the engine, each case's ``digest`` and, under their working ``names``, its scores as doubles.
+        In the engine, each case's ``digest`` and ``checksum``, and its scores under their working ``names``.
     counted
         For each counted row, the ``digest`` that its cases share, their count, a ``checksum`` of their
         scores, and the least of each score.
@@ -73,25 +74,27 @@ class EngineScores:
             for at, (column, _) in enumerate(scores)
         )
         return self.cases.then(
-            f"SELECT place, CAST(part AS INT) AS part, {listed} FROM {{rows}} JOIN {table} USING (digest)"
+            f"SELECT place, CAST(part AS INT) AS part, checksum, {listed} "
+            f"FROM {{rows}} JOIN {table} USING (digest)"
         )
 
     def in_order(self, column: str, most: Floats, suspicious: Bools) -> Iterator[tuple[Ints, Floats, Ints]]:
         """Rows, scores and counts, from the best score down, in pieces that part no tie.
 
-        The engine gives a row's cases between two neighbouring suspicious scores one score.
+        The engine gives a row's cases between two neighbouring suspicious scores one score. The suspicious
+        rows are sent to it as part 1.
         """
         sql = f"""
-            SELECT place, max(x0) AS x, count(*) AS cases FROM (
+            SELECT place, max(x0) AS x, {_TOTALS} FROM (
                 SELECT *, sum(part) OVER (PARTITION BY bin ORDER BY x0) AS up_to,
                     max(part) OVER (PARTITION BY bin ORDER BY x0 RANGE CURRENT ROW) AS tied
                 FROM (SELECT *, {narrow_bin("x0")} AS bin FROM {{rows}}))
             GROUP BY bin, up_to, tied, place"""
-        held, seen = np.zeros((0, 3)), np.zeros(len(most))
+        held, seen = np.zeros((0, 4)), np.zeros((len(most), 2))
         for batch in (
             self._joined([(column, most)], suspicious.astype(int)).then(sql).batches("x DESC", PIECE)
         ):
-            seen += total_by(batch[:, 0].astype(int), batch[:, 2], len(most))
+            np.add.at(seen, batch[:, 0].astype(int), batch[:, 2:])
             found = np.vstack([held, batch])
             whole, held = np.split(found, [np.count_nonzero(found[:, 1] > found[-1, 1])])
             yield whole[:, 0].astype(int), whole[:, 1], whole[:, 2].astype(np.int64)
@@ -100,7 +103,7 @@ class EngineScores:
 
     def split(
         self, scores: Sequence[Column], floors: Sequence[Sequence[Floats]] | None, part: Ints | None = None
-    ) -> Split:
+    ) -> Parts:
         """The rows, split at each score's ``floors`` for their ``part``; with none, at every score."""
         part = np.zeros(len(self.counted), int) if part is None else part
         rows, names = self._joined(scores, part), [f"x{at}" for at in range(len(scores))]
@@ -109,16 +112,17 @@ class EngineScores:
             rows, run = _with_run(rows, name, own)
             keys.append(run)
         ranges = ", ".join(f"min({name}) AS least_{name}, max({name}) AS most_{name}" for name in names)
-        sql = f"SELECT place, count(*) AS cases, {ranges} FROM {{rows}} GROUP BY place, {', '.join(keys)}"
-        found = rows.fetch(sql)
-        row, count = (found[name].to_numpy(np.int64) for name in ("place", "cases"))
-        self._check(total_by(row, count, len(part)))
-        return Split(
+        found = rows.fetch(
+            f"SELECT place, {_TOTALS}, {ranges} FROM {{rows}} GROUP BY place, {', '.join(keys)}"
+        )
+        row, count, checksum = (found[name].to_numpy(np.int64) for name in ("place", COUNT, "checksum"))
+        self._check(np.column_stack([total_by(row, own, len(part)) for own in (count, checksum)]))
+        return Parts(
             row, count, *([found[f"{end}_{x}"].to_numpy(float) for x in names] for end in ("least", "most"))
         )
 
-    def _check(self, cases: Floats) -> None:
-        if (cases != self.counted[COUNT]).any():
+    def _check(self, seen: Floats) -> None:
+        if (seen != self.counted[[COUNT, "checksum"]].to_numpy(float)).any():
             raise InputError("The data gave other rows when it was read again. Cache it, or save it, first.")
 
 
@@ -136,6 +140,11 @@ def _with_run(rows: Select, score: str, floors: Sequence[Floats]) -> tuple[Selec
     return rows, run
 
 
+def _reads_every_score(roles: Roles) -> bool:
+    """Whether a step takes `Answers.score` for each case's own: a roll-up, clusters, or a review's bands."""
+    return bool(roles.unit or roles.cluster or roles.runs > 1 or roles.planned)
+
+
 def without_scores(
     table: Table, roles: Roles, keys: Iterable[Key | None]
 ) -> tuple[Table, EngineScores] | None:
@@ -144,15 +153,11 @@ def without_scores(
     None where the scores had better come whole.
     """
     scores = list(dict.fromkeys(d.score for d in roles.detectors if d.score))
-    if (
-        isinstance(table.data, pd.DataFrame)
-        or table.own
-        or not scores
-        or table.data.implementation.is_polars()
-    ):
-        return None
     others = [key for key in (*keys, roles.weight, roles.amount) if key]
-    if roles.unit or roles.cluster or roles.runs > 1 or roles.planned or set(scores) & set(map(str, others)):
+    elsewhere = not (
+        isinstance(table.data, pd.DataFrame) or table.own or table.data.implementation.is_polars()
+    )
+    if not scores or not elsewhere or _reads_every_score(roles) or set(scores) & set(map(str, others)):
         return None
     rows, alias = working_rows(table, [*others, *scores])
     kinds, names = rows.collect_schema(), {column: alias[column] for column in scores}
@@ -169,13 +174,11 @@ def without_scores(
             cut = least_alerting(detector.threshold, np.float32 if detector.score in narrow else np.float64)
             sides.append(f"{names[detector.score]} >= {double(cut)}")
     cases = Select.of(table, rows)
-    # A double holds 52 of a digest's bits exactly.
-    cases = cases.then(
-        f"SELECT *, CAST({cases.digest([*plain, *sides])} % {2**52} AS DOUBLE) AS digest FROM {{rows}}"
-    )
+    digest = f"CAST({cases.digest([*plain, *sides])} % {2**52} AS DOUBLE)"  # A double holds so many bits.
+    checksum = f"{cases.digest(names.values())} % 1009"
+    cases = cases.then(f"SELECT *, {digest} AS digest, {checksum} AS checksum FROM {{rows}}")
     ranges = (f"min({name}) AS least_{name}, max({name}) AS {name}" for name in names.values())
-    checksum = f"CAST(sum({cases.digest(names.values())} % 1009) AS BIGINT) AS checksum"
-    listed = ", ".join([*plain, "digest", f"count(*) AS {COUNT}", checksum, *ranges])
+    listed = ", ".join([*plain, "digest", _TOTALS, *ranges])
     found = cases.fetch(f"SELECT {listed} FROM {{rows}} GROUP BY ALL LIMIT {MOST_ROWS + 1}")
     if len(found) > MOST_ROWS or found[COUNT].sum() <= PIECE:
         return None

@@ -143,13 +143,16 @@ class Engine:
         return self.connection.from_arrow(pa.ipc.open_stream(pa.py_buffer(content)).read_all())
 
 
+_UNREADABLE = {"InvalidInputException", "IOException", "NotImplementedException", "ConnectionException"}
+
+
 @contextmanager
 def reading(name: str = "the data") -> Iterator[None]:
     """Report a malformed file as bad input. Scans are lazy, so it may show at any query."""
     try:
         yield
     except Exception as error:
-        if type(error).__name__ not in {"InvalidInputException", "IOException", "NotImplementedException"}:
+        if type(error).__name__ not in _UNREADABLE:
             raise
         text = str(error).split("Error: ", 1)[-1]
         file = re.search(r"^\s*file = (.*)$", text, re.MULTILINE)

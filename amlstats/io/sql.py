@@ -98,13 +98,15 @@ class Select:
         """Another query, in which ``{rows}`` stands for this one."""
         return replace(self, sql=f"({sql.replace('{rows}', self.sql)})")
 
+    @reading()
     def fetch(self, sql: str) -> pd.DataFrame:
         """As `then`, but run at once."""
         return collect(self.then(sql).frame)
 
     def batches(self, order: str, size: int) -> Iterator[NDArray[np.float64]]:
         """Rows of numbers in some order, at most so many at a time."""
-        rows = replace(self, sql=f"{self.sql} ORDER BY {order}").frame.to_native()
+        with reading():
+            rows = replace(self, sql=f"{self.sql} ORDER BY {order}").frame.to_native()
         if self._in_spark:
             found = rows.toLocalIterator(prefetchPartitions=True)
             while len(numbers := np.fromiter(chain.from_iterable(islice(found, size)), float)):

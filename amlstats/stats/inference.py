@@ -39,6 +39,8 @@ class Target:
         It is a smooth function of ranks, as AUC is.
     step
         If it moves in steps, a weight that is enough to show its slope.
+    eased
+        What the guarded bootstrap draws in its place, if its steps would bias the replicates.
     beside
         The gradients of what makes it step, which pools must keep too.
     delong
@@ -51,8 +53,13 @@ class Target:
     minus: Rate | None = None
     smooth: bool = False
     step: float | None = None
+    eased: Statistic | None = None
     beside: Sequence[Floats] = ()
     delong: float | None = None
+
+    @property
+    def drawn(self) -> Statistic:
+        return self.eased or self.statistic
 
 
 @dataclass(frozen=True)
@@ -124,7 +131,7 @@ class Inference:
             scale = total_by(block, nan_as_zero(totals[:, 0]))[block]
             scale = np.maximum(scale, scale[scale > 0].min() if scale.any() else 1)
             step = 1e-6 * scale if target.step is None else np.minimum(target.step, scale / 20)
-            moved = target.statistic(np.hstack([totals, totals + np.diag(step)]))
+            moved = target.drawn(np.hstack([totals, totals + np.diag(step)]))
             self._gradients[index] = nan_as_zero((moved[1:] - moved[0]) / step)
         return self._gradients[index]
 
@@ -161,8 +168,9 @@ class Inference:
             candidates = self.guard.cases * self.guard.weight
         else:
             candidates = self.guard.candidates(tally, self._gradient(index), smooth=target.smooth)
+        observed = target.eased(tally.totals) if target.eased else self.estimates[index]
         tried = tally.totals + (candidates[:, :, None] * TRIAL_AMOUNTS).reshape(tally.width, -1)
-        moved = nan_as_zero(target.statistic(tried).reshape(-1, len(TRIAL_AMOUNTS)) - self.estimates[index])
+        moved = nan_as_zero(target.drawn(tried).reshape(-1, len(TRIAL_AMOUNTS)) - observed)
         overall = (moved.sum(1) / target.bounds[1]).round(13)
         # A metric that one pseudo-observation takes to its bound is moved further by a small part of one.
         pull = np.maximum(
@@ -179,7 +187,7 @@ class Inference:
         found: dict[int, list[_Limit]] = {i: [] for i in wanted}
         for resampler, own in self._resamplers(wanted):
             sides = [(i, *side) for i in own for side in self._pseudo_observations(i)]
-            drawn = resampler.bayesian([(self.targets[i].statistic, cells, amounts) for i, cells, _ in sides])
+            drawn = resampler.bayesian([(self.targets[i].drawn, cells, amounts) for i, cells, _ in sides])
             for (i, _, pull), replicates in zip(sides, drawn, strict=True):
                 found[i].append(_Limit(replicates, pull))
         return found

@@ -1,12 +1,12 @@
 """The layout of scores: a cell for each rank that matters or, where those are many, for each run of ranks."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from amlstats.stats.arrays import Bools, Floats, Ints, Statistic, Weights, reached
+from amlstats.stats.arrays import Bools, Floats, Ints, Statistic, Weights, reached, total_by
 from amlstats.stats.layout import Layout
 from amlstats.stats.runs import Formula, Runs
 from amlstats.stats.scores import Limits, Ranking
@@ -20,6 +20,8 @@ class RankLayout(Layout):
     ----------
     runs, observed
         For each ranking, the runs that it is made of, if any, and its totals.
+    lone
+        For each ranking, its levels that hold at most one case.
     shortfall
         For each cell, the share of the other class that is ranked on the wrong side of it.
     """
@@ -27,14 +29,30 @@ class RankLayout(Layout):
     rankings: list[Ranking]
     runs: Sequence[Runs | None]
     observed: list[Floats]
+    lone: list[Bools]
     shortfall: Floats
 
     def statistic(self, at: int, name: str, formula: Formula) -> Statistic:
         """A statistic of one ranking, shifted so that merged ranks change nothing in its estimate."""
-        start, runs = sum(ranking.width for ranking in self.rankings[:at]), self.runs[at]
-        merged, cells = formula(self.rankings[at]), slice(start, start + self.rankings[at].width)
-        shift = runs.estimates[name] - float(merged(self.observed[at])[0]) if runs and runs.estimates else 0.0
-        return lambda totals: merged(totals[cells]) + shift
+        merged, runs = self._of_ranking(at, formula(self.rankings[at])), self.runs[at]
+        if not runs or not runs.estimates:
+            return merged
+        shift = runs.estimates[name] - float(formula(self.rankings[at])(self.observed[at])[0])
+        return lambda totals: merged(totals) + shift
+
+    def eased(self, at: int, formula: Formula) -> Statistic:
+        """The statistic where a limit may fall within any level that is not a tie.
+
+        A replicate's case stands for many of the population, which do not all have one score. To leave out
+        the whole of the one that crosses the limit would put every replicate about a case too low.
+        """
+        ranking = self.rankings[at]
+        divisible = self.lone[at] if ranking.divisible is None else self.lone[at] | ranking.divisible
+        return self._of_ranking(at, formula(replace(ranking, divisible=divisible)))
+
+    def _of_ranking(self, at: int, statistic: Statistic) -> Statistic:
+        start = sum(ranking.width for ranking in self.rankings[:at])
+        return lambda totals: statistic(totals[start : start + self.rankings[at].width])
 
     def usage(self, at: int, limits: Limits, limited: str) -> Floats:
         """How each cell moves one ranking's FPR or alert rate, at the threshold nearest to its limit."""
@@ -65,7 +83,7 @@ def ranked_cells(
 ) -> RankLayout:
     """Place cases by their scores, in ``runs`` where those were cut, or with further levels ``also``."""
     positive = values[0] == 1
-    rankings, cells, observed, start = [], [], [], 0
+    rankings, cells, observed, lone, start = [], [], [], [], 0
     for score, own in zip(values[1:], runs, strict=True):
         ranking, cell = (
             _in_runs(positive, score, own.floors)
@@ -75,6 +93,8 @@ def ranked_cells(
         rankings.append(ranking)
         cells.append(cell + start)
         observed.append(weights.by(cell, ranking.width)[:, None])
+        cases = observed[-1][:, 0] if weights.each is None else total_by(cell, weights.count, ranking.width)
+        lone.append(ranking.at_levels(cases) <= 1)
         start += ranking.width
     gold = [np.arange(r.width) < r.levels for r in rankings]
     standings = (ranking.standing(totals[:, 0]) for ranking, totals in zip(rankings, observed, strict=True))
@@ -90,6 +110,7 @@ def ranked_cells(
         rankings=rankings,
         runs=runs,
         observed=observed,
+        lone=lone,
         shortfall=np.concatenate(shortfall),
     )
 
@@ -101,7 +122,8 @@ def _in_runs(positive: Bools, score: Floats, floors: Floats) -> tuple[Ranking, I
     ranking, cell = Ranking.of(taken % 2 == 1, (taken // 2).astype(float))
     cell_of = np.zeros(taken[-1] + 1, slot.dtype)
     cell_of[taken] = cell
-    return ranking, cell_of.take(slot)
+    one_score = np.append(False, np.nextafter(floors, np.inf) == np.append(floors[1:], np.inf))
+    return replace(ranking, divisible=~one_score[taken[taken % 2 == 1][::-1] // 2]), cell_of.take(slot)
 
 
 def _nearest(position: Floats, positive: Bools, other: Floats, other_positive: Bools) -> Ints:

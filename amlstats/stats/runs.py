@@ -17,6 +17,7 @@ Formula = Callable[[Ranking], Statistic]
 Marks = Sequence[tuple[float, Floats]]
 """Where runs should end: as shares, from the top, of a mixture that has so much of the suspicious class."""
 
+# A mark that is a hair past a round share is never on an edge, where rounding would choose its side.
 _SHARES = (1 - np.cos(np.linspace(0, np.pi, MOST_LEVELS // 2))) / 2 * (1 + 1e-10)
 EVENLY: Marks = [(0, _SHARES), (1, _SHARES)]
 """Runs that hold about 1.6% of either class in the middle, and far less toward its ends."""
@@ -136,7 +137,8 @@ class Cutter:
     def _estimates(self, above: Floats, suspicious: Floats, normal: Floats) -> Floats:
         """The metrics, if what is ranked above these levels is one tie, and what is left another."""
         left = np.maximum(self._classes - above - [normal.sum(), suspicious.sum()], 0)
-        normal = np.concatenate([[0, above[0]], normal, [0, left[0], 0]])
+        no_gap = [0.0]
+        normal = np.concatenate([no_gap, above[:1], normal, no_gap, left[:1], no_gap])
         suspicious, occupied = np.concatenate([above[1:], suspicious, left[1:]]), normal > 0
         ranking, totals = Ranking.over(occupied), np.append(suspicious, normal.compress(occupied))[:, None]
         return np.array([formula(ranking)(totals)[0] for formula in self._formulas.values()])
@@ -151,12 +153,11 @@ class Cutter:
             marks = marks[(first < marks) & (marks <= ends[-1])]
             at = ends.searchsorted(marks)
             start = np.where(at > 0, ends[at - 1], first)
-            nearest = np.abs([start, start + scale[0] * normal[2 * at], ends[at]] - marks).round(13).argmin(0)
-            edges = [
-                np.where(at > 0, levels[at - 1], self._last),
-                np.nextafter(levels[at], np.inf),
-                levels[at],
-            ]
+            # Of edges that are equally near, the first listed keeps a tie in a run of its own.
+            places = [start + scale[0] * normal[2 * at], start, ends[at]]
+            nearest = np.abs(places - marks).round(13).argmin(0)
+            level_above = np.where(at > 0, levels[at - 1], self._last)
+            edges = [np.nextafter(levels[at], np.inf), level_above, levels[at]]
             self._floors = np.append(self._floors, np.choose(nearest, edges))
         self._last = float(levels[-1])
         self._first_levels = np.append(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from amlstats.stats.arrays import Bools, Floats, Ints, ratio, reached
+from amlstats.stats.arrays import Bools, Floats, Ints, ratio, reached, share
 
 ROUNDING = 1 + 1e-12
 
@@ -40,6 +40,8 @@ class Ranking:
     tied: Ints
     """The levels at which the last of those bands has exactly that score."""
     width: int
+    divisible: Bools | None = None
+    """The levels that stand for a range of scores, so that a limit may fall within one."""
 
     @classmethod
     def of(cls, positive: Bools, score: Floats, also: Floats | None = None) -> tuple["Ranking", Ints]:
@@ -75,6 +77,12 @@ class Ranking:
         alerted = np.arange(self.width - count) < self.reached[level]
         return np.append(2 + (np.arange(count) <= level), alerted)
 
+    def at_levels(self, totals: Floats) -> Floats:
+        """What each level holds, of both classes."""
+        found = totals[self.positive].copy()
+        found[self.tied] += totals[self.negative][self.reached[self.tied] - 1]
+        return found
+
     def standing(self, totals: Floats) -> tuple[Floats, Floats]:
         """For each cell, the weight ranked above it, and the share of the other class on its wrong side."""
         positives, negatives = (
@@ -105,13 +113,21 @@ class Ranking:
 
     def recall_at_fpr(self, limits: Limits, totals: Floats) -> Floats:
         false_alerts, negatives = self._false_alerts(totals)
-        recall = self._recall(totals, false_alerts <= limits.fpr * negatives * ROUNDING)
+        recall = self._recall(totals, false_alerts, limits.fpr * negatives, catches_count=False)
         return np.where(negatives > 0, recall, np.nan)
 
     def recall_at_budget(self, limits: Limits, totals: Floats) -> Floats:
         alerts = self._false_alerts(totals)[0] + _running(totals[self.positive])[1:]
-        return self._recall(totals, alerts <= limits.alert_rate * totals.sum(0) * ROUNDING)
+        return self._recall(totals, alerts, limits.alert_rate * totals.sum(0), catches_count=True)
 
-    def _recall(self, totals: Floats, alerted: Bools) -> Floats:
-        positives = totals[self.positive]
-        return ratio(np.sum(positives, axis=0, where=alerted), positives.sum(0))
+    def _recall(self, totals: Floats, used: Floats, limit: Floats, *, catches_count: bool) -> Floats:
+        """That of the levels within a limit and, if the next is divisible, of its share that fits."""
+        positives, within = totals[self.positive], used <= limit * ROUNDING
+        caught = np.sum(positives, axis=0, where=within)
+        if self.divisible is not None:
+            level, replicate = np.minimum(within.sum(0), self.levels - 1), np.arange(len(limit))
+            own, last_band = positives[level, replicate], self.levels + self.reached[level] - 1
+            size = own * catches_count + totals[last_band, replicate] * np.isin(level, self.tied)
+            fits = np.maximum(size - (used[level, replicate] - limit), 0)
+            caught += own * share(fits, size) * (self.divisible[level] & ~within[level, replicate])
+        return ratio(caught, positives.sum(0))

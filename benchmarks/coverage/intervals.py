@@ -178,11 +178,12 @@ def _scores(
     draw=samples.scored_at_random,
     bootstrap=1000,
     scale=TRUTH_SCALE,
+    budget=None,
     **shape,
 ):
     limits = {
         "at_fpr": 0.05,
-        "budget": min(2 * positives, positives + negatives // 4),
+        "budget": budget or min(2 * positives, positives + negatives // 4),
         "bootstrap": bootstrap,
     }
     draw = partial(draw, positives=positives, negatives=negatives, **shape)
@@ -258,6 +259,7 @@ FAMILIES = {
         _scores("50 positives in 1,000", 50, 950, 0.6),
         _scores("120 positives in 1,200", 120, 1080, 0.6),
         _scores("500 positives in 2,500", 500, 2000, 0.6),
+        _scores("the same, AUC 0.97 and a budget of 50", 500, 2000, 0.4, auc=0.97, budget=50),
         _scores("50 positives, AUC 0.995", 50, 950, 0.3, auc=0.995),
         _scores("50 positives, tied scores", 50, 950, 0.4, step=0.5),
         _scores("50 positives, 150 negatives of weight 20", 50, 150, 0.3, samples.scored, weight=20),

@@ -127,6 +127,25 @@ def test_data_that_changes_between_passes_is_refused():
         aml.evaluate(rows, score="a")
 
 
+def test_scores_that_change_after_loading_are_refused():
+    with duckdb.connect() as connection:
+        connection.from_df(make()).create("cases")
+        cases = aml.load_cases(connection.table("cases"), score="a")
+        connection.execute("UPDATE cases SET a = 1 - a")
+        with pytest.raises(aml.InputError, match="read again"):
+            aml.evaluate(cases)
+    with pytest.raises(aml.InputError, match="closed"):
+        aml.evaluate(cases)
+
+
+def test_a_detector_with_no_answer_leaves_the_other_its_figures():
+    rows = make().assign(blank=np.nan)
+    ours, expected = (
+        aml.binary_eval_with_ci(x, score="a,blank", unanswered="drop") for x in (duckdb.from_df(rows), rows)
+    )
+    np.testing.assert_allclose(numbers(ours), numbers(expected), rtol=1e-9)
+
+
 def test_an_infinite_score_is_refused():
     rows = make().assign(a=lambda rows: rows.a.mask(rows.index == 5, -np.inf))
     with pytest.raises(aml.InputError, match="inf"):

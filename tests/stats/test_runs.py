@@ -33,3 +33,21 @@ def test_batches_of_levels_change_no_figure(weighted, monkeypatch):
     monkeypatch.setattr(runs, "BATCH", 17)
     np.testing.assert_allclose(figures(), whole, rtol=1e-10)
     assert whole[0, 0] == pytest.approx(roc_auc_score(gold, score, sample_weight=weight), rel=1e-12)
+
+
+@pytest.mark.parametrize(("cases", "budget"), [(180, 20), (5000, 500)])
+def test_a_budget_that_is_spent_on_catches_alone_is_covered_from_both_sides(cases, budget):
+    """The top scores are all suspicious, so the true recall is the budget over the expected positives."""
+    rng, share, limits = np.random.default_rng(0), 0.95, []
+    for _ in range(60):
+        gold = rng.random(cases) < share
+        score = rng.random(cases) + gold
+        (row,) = aml.evaluate(
+            gold, score=score, metrics="recall_at_budget", budget=budget, bootstrap=400
+        ).metrics
+        limits.append((row.low, row.high))
+    low, high = np.array(limits).T
+    truth = budget / (share * cases)
+    assert np.count_nonzero((truth < low) | (high < truth)) <= 4
+    error = truth * np.sqrt((1 - share) / (share * cases))
+    assert np.mean(high) > truth + 1.7 * error

@@ -66,14 +66,15 @@ class Ranked:
             merged = [every[self._number(rows)] for every in cut]
         cases, targets = tabulator.tabulate(finer, partial(ranked_cells, runs=merged), own), []
         for name in names:
-            first, *second = (
-                cases.layout.statistic(at, name, partial(self._formula, name)) for at in range(len(axes))
-            )
+            formula = partial(self._formula, name)
+            first, *second = (cases.layout.statistic(at, name, formula) for at in range(len(axes)))
             target = between(Target(first), *second) if second else Target(first)
             if limited:
                 usage = [cases.layout.usage(at, self._limits, limited) for at in range(len(axes))]
                 step = cases.tally.noise_of_share(getattr(self._limits, limited))
-                target = replace(target, step=step, beside=usage)
+                first, *second = (cases.layout.eased(at, formula) for at in range(len(axes)))
+                eased = between(Target(first), *second).statistic if second else first
+                target = replace(target, step=step, beside=usage, eased=eased)
             if name == "roc_auc" and self.options.method == "delong":
                 error = delong.standard_error(tabulator.design, [axis.values for axis in finer], own)
                 target = replace(target, delong=error)
@@ -109,7 +110,7 @@ class Ranked:
         slot = (
             (self.design.gold == 1) if part is None else 2 * part.astype(np.int32) + (self.design.gold == 1)
         )
-        return self.design.weights.by(slot, (int(slot.max(initial=0)) | 1) + 1).reshape(-1, 2)
+        return self.design.weights.by(slot, 2 * (int(slot.max(initial=0)) // 2 + 1)).reshape(-1, 2)
 
     def _lowest(self, axis: Axis, period: Ints) -> Floats:
         (classes,), prevalence = self._classes(None), self.options.prevalence
