@@ -53,20 +53,15 @@ class Tabulator:
         assert self.segment is not None
         return members(self.segment)
 
-    def labelled(self, rows: Ints | None) -> Ints | slice:
-        """The labelled ones among all rows, or among some."""
-        if not self.design.reweighted:
-            return slice(None) if rows is None else rows
-        return np.flatnonzero(self.design.labelled) if rows is None else rows[self.design.labelled[rows]]
-
     def tabulate(
         self, axes: Sequence[Axis], place: Callable[[list[Any], Weights], L], rows: Ints | None = None
     ) -> Tabulated[L]:
         """The labelled cases among all rows, or among one segment's."""
         design, axes = self.design, [self._gold, *axes]
-        chosen, lost, known = self.labelled(rows), np.zeros(0, int), np.zeros(0, int)
+        chosen, lost, known = slice(None) if rows is None else rows, np.zeros(0, int), np.zeros(0, int)
         if design.reweighted:
             every = np.arange(len(design.gold)) if rows is None else rows
+            chosen = every[design.labelled[every]]
             lost = every[design.reviewed[design.stratum_of[every]] == 0]
             known = every[~design.labelled[every]] if self._sizes_by_cluster else known
         missed, weight = self._missed(axes, chosen, whole=rows is None)
@@ -130,13 +125,10 @@ class Tabulator:
             entry, example = distinct(unit_of_row, *layout.cells, stratum)
             unit = unit_of_row[example]
 
-        def of_one_unit(found: Weights) -> Floats:
-            return found.by(entry) / count[unit]
-
-        value = mass = of_one_unit(weights)
-        last = value if layout.amount is None else of_one_unit(weights.times(layout.amount))
+        value = mass = weights.by(entry) / count[unit]
+        last = value if layout.amount is None else weights.times(layout.amount).by(entry) / count[unit]
         if self._sizes_by_cluster:
-            mass = value - of_one_unit(Weights(design.count, design.weight).take(rows))
+            mass = value - Weights(design.count, design.weight).take(rows).by(entry) / count[unit]
         mass_differs = self._sizes_by_cluster or layers > 1 or layout.amount is not None
         tally = Tally(
             layout.width,
