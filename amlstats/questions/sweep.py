@@ -81,8 +81,8 @@ def _curves(
     """Some columns of the sweep, with their limits, at each threshold from the highest down."""
     answers = request.rows.answers[name]
     graded = Graded(request, answers.ungraded)
-    rows, axes, _ = graded.scores.split([graded.axis(name, answers, scores=True)], [[thresholds[::-1]]])
-    cases = rows.tabulate(axes, partial(_reached, thresholds))
+    split = graded.scores.split([graded.axis(name, answers, scores=True)], [[thresholds[::-1]]])
+    cases = split.tabulator.tabulate(split.axes, partial(_reached, thresholds))
     targets = [graded.target(CURVES[column]) for column in columns]
     for confusion in _confusions(cases, range(len(thresholds))):
         found, figures = Inference(confusion, targets, request.options), {}

@@ -16,6 +16,7 @@ WORK = {
     "a cluster for every 2 rows": ("evaluate", {"cluster": "customer"}),
     "a different weight on every row": ("evaluate", {"weight": "w"}),
     "a different score on every row": ("evaluate", {"score": "s"}),
+    "two such scores compared, half positive": ("evaluate", {"label": "half", "score": ["s", "t"]}),
     "balanced sample, with those scores": ("balanced_sample", {"score": "s", "threshold": 2}),
     "review plan, with two such scores": ("plan_review", {"score": ["s", "t"], "threshold": 2, "size": 800}),
 }
@@ -34,6 +35,7 @@ def _drive(name: str, rows: int) -> None:
     frame = session.range(rows, numPartitions=8).selectExpr(
         "id",
         "rand(1) < 0.001 AS label",
+        "rand(6) < 0.5 AS half",
         "rand(2) < 0.02 AS predicted",
         f"pmod(xxhash64(id), {rows // 2}) AS customer",
         "exp(randn(3)) AS w",

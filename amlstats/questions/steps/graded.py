@@ -13,9 +13,10 @@ from amlstats.data.answers import Answers, any_of
 from amlstats.data.rows import Rows
 from amlstats.data.units import any_by
 from amlstats.errors import InputError, plural
+from amlstats.questions.steps.budget import Budget
 from amlstats.questions.steps.ranked import Ranked
 from amlstats.questions.steps.request import Request
-from amlstats.questions.steps.scores import Scores
+from amlstats.questions.steps.scores import Scores, Split
 from amlstats.stats.arrays import Bools, Ints, Weights, distinct, members
 from amlstats.stats.design import ALONE, Design
 from amlstats.stats.guard import size_biased
@@ -63,7 +64,8 @@ class Graded:
         segment = request.rows.segment
         self.tabulator = Tabulator(self.design, None if segment is None else segment.codes[self.kept])
         self._targets: dict[tuple[Any, ...], list[Target]] = {}
-        self._verdicts: dict[tuple[str, Answers], Axis] = {}
+        self._axes: dict[tuple[str, Answers, bool], Axis] = {}
+        self._segment_splits: dict[tuple[str, ...], Split] = {}
 
     @cached_property
     def segments(self) -> dict[str | None, Ints | None]:
@@ -81,21 +83,27 @@ class Graded:
 
     @cached_property
     def _ranked(self) -> Ranked:
+        return Ranked(self.request, self.scores)
+
+    @cached_property
+    def _budget(self) -> Budget:
         period = self.request.rows.period
-        return Ranked(self.request, self.scores, None if period is None else period[self.kept])
+        return Budget(self.request.options, self.scores, None if period is None else period[self.kept])
 
     def answers(self, *names: str) -> dict[str, Answers]:
         return {name: self.request.rows.answers[name] for name in names}
 
     def axis(self, name: str, answers: Answers | None = None, *, scores: bool = False) -> Axis:
         """A detector's verdicts or scores, unless other ``answers`` are to stand in for its own."""
-        answers = answers or self.request.rows.answers[name]
+        if (key := (name, answers or self.request.rows.answers[name], scores)) not in self._axes:
+            self._axes[key] = self._axis(*key)  # Every segment asks for it.
+        return self._axes[key]
+
+    def _axis(self, name: str, answers: Answers, scores: bool) -> Axis:
         values = answers.score if scores else answers.verdict
         assert values is not None
         if not scores:
-            if (name, answers) not in self._verdicts:  # Every segment asks for it.
-                self._verdicts[name, answers] = Axis(name, values[self.kept])
-            return self._verdicts[name, answers]
+            return Axis(name, values[self.kept])
         threshold = next(d.threshold for d in self.request.cases.roles.detectors if d.name == name)
         most, engine = np.asarray(values[self.kept], float), self.scores.engine
         least = engine.least(self.scores.columns[name], most) if engine else None
@@ -120,11 +128,8 @@ class Graded:
             axes = [self.axis(n, own, scores=first.of_scores is not None) for n, own in detectors.items()]
             if first.by_scheme:
                 found = self._of_schemes(axes, rows, contrast)
-            elif first.limited == "alert_rate" and (rows is not None or self.request.options.budget_per):
-                cases, verdicts, own = self._ranked.within_budget(axes, rows)
-                found = self._of_verdicts(cases, verdicts, ["recall"], own, contrast)
             elif first.of_scores:
-                found = infer(self.request, *self._ranked.tabulated(axes, names, rows, contrast=contrast))
+                found = self._of_scores(axes, names, rows, contrast)
             else:
                 found = self._of_verdicts(self.tabulator, axes, names, rows, contrast)
             yield from ((name, found, index) for index, name in enumerate(names))
@@ -145,6 +150,24 @@ class Graded:
     def _schemes(self) -> Ints:
         assert self.request.rows.design.cluster is not None
         return self.request.rows.design.cluster[self.kept]
+
+    def _of_scores(self, axes: list[Axis], names: list[str], rows: Ints | None, contrast: bool) -> Inference:
+        """In a segment or a period, a budget's threshold is taken as given. Otherwise cases are ranked."""
+        by_segment, key = rows is not None, (*(axis.name for axis in axes), *names)
+        given = METRICS[names[0]].limited == "alert_rate" and (by_segment or self.request.options.budget_per)
+        split = self._segment_splits.get(key) if by_segment else None
+        split = split or (
+            self._budget.verdicts(axes) if given else self._ranked.split(axes, names, by_segment=by_segment)
+        )
+        segment = 0 if by_segment else None
+        if rows is not None:
+            self._segment_splits[key] = split
+            if len(rows) and self.tabulator.segment is not None:
+                segment = int(self.tabulator.segment[rows[0]])
+                rows = split.tabulator.members[segment]
+        if given:
+            return self._of_verdicts(split.tabulator, list(split.axes), ["recall"], rows, contrast)
+        return infer(self.request, *self._ranked.tabulated(split, names, segment, rows, contrast=contrast))
 
     def _of_schemes(self, axes: list[Axis], rows: Ints | None, contrast: bool) -> Inference:
         """Recall among the clusters, each made one case of its suspicious ones."""

@@ -1,126 +1,77 @@
-"""The metrics of scores: the cases in runs of ranks, or as the verdicts that a budget gives."""
+"""The metrics of a ranking: where its runs of ranks are cut, and the statistics of their cells."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import Any
 
 import numpy as np
 
 from amlstats.questions.steps.request import Request
 from amlstats.questions.steps.scores import Scores, Split
 from amlstats.stats import delong, runs
-from amlstats.stats.arrays import Floats, Ints, Statistic, share, total_by
-from amlstats.stats.budget import lowest_caught
+from amlstats.stats.arrays import Ints, Statistic, share, total_by
 from amlstats.stats.inference import Target
 from amlstats.stats.layout import Axis
 from amlstats.stats.metrics import METRICS, at_prevalence
 from amlstats.stats.ranks import RankLayout, ranked_cells
 from amlstats.stats.scores import Limits, Ranking
-from amlstats.stats.tabulate import Tabulated, Tabulator
+from amlstats.stats.tabulate import Tabulated
 from amlstats.stats.targets import contrast_of, difference_of
 
 
 class Ranked:
-    """``rows`` are one segment's, or None for all cases. Work for one segment is done for them all."""
+    """One family of metrics at a time, of all cases or, ``by_segment``, of every segment at once."""
 
-    def __init__(self, request: Request, scores: Scores, period: Ints | None) -> None:
-        self.request, self.options, self.scores, self.period = request, request.options, scores, period
+    def __init__(self, request: Request, scores: Scores) -> None:
+        self.request, self.options, self.scores = request, request.options, scores
         self.design, self.segment = scores.tabulator.design, scores.tabulator.segment
-        self._known: dict[tuple[Any, ...], Any] = {}
+        self._runs_cut = request.runs if self.design is request.rows.design else {}
 
-    def within_budget(
-        self, axes: Sequence[Axis], rows: Ints | None
-    ) -> tuple[Tabulator, list[Axis], Ints | None]:
-        """The verdicts at the threshold that the budget gives all cases together, or those of each period."""
-        period = np.zeros(len(self.design.gold), np.int8) if self.period is None else self.period
-        lowest = [self._once(("budget", axis.name), partial(self._lowest, axis, period)) for axis in axes]
-
-        def verdicts() -> Split:
-            cases, finer, row = self.scores.split(axes, [list(own[:, None]) for own in lowest], period)
-            alerts = (axis.values >= own[period[row]] for axis, own in zip(finer, lowest, strict=True))
-            return (
-                cases,
-                [
-                    Axis(f"{a.name} within the budget", x.view(np.int8))
-                    for a, x in zip(axes, alerts, strict=True)
-                ],
-                row,
-            )
-
-        return self._among(rows, ("verdicts", *(axis.name for axis in axes)), verdicts)
+    def split(self, axes: Sequence[Axis], names: Sequence[str], *, by_segment: bool) -> Split:
+        """The cases in rows that each lie in one run of every ranking."""
+        if self._keeps_every_rank:
+            return Split(self.scores.tabulator, axes, slice(None))
+        floors = [[own.floors for own in self._runs(axis, names, by_segment)] for axis in axes]
+        part = self.segment if by_segment else None
+        return self.scores.split(axes, None if self.options.method == "delong" else floors, part)
 
     def tabulated(
-        self, axes: Sequence[Axis], names: Sequence[str], rows: Ints | None, *, contrast: bool
+        self, split: Split, names: Sequence[str], segment: int | None, rows: Ints | None, *, contrast: bool
     ) -> tuple[Tabulated[RankLayout], list[Target]]:
-        """One detector's cells and metrics, or those of two and their difference."""
-        limited, between = METRICS[names[0]].limited, contrast_of if contrast else difference_of
-        tabulator, finer, own = self.scores.tabulator, list(axes), rows
-        merged: Sequence[runs.Runs | None] = [None] * len(axes)
-        if not self._keeps_every_rank:
-            part = None if rows is None else self.segment
-            cut = [self._runs(axis, names, part) for axis in axes]
-            floors = None if self.options.method == "delong" else [[x.floors for x in every] for every in cut]
-            key = ("runs", *(axis.name for axis in axes), *names)
-            tabulator, finer, own = self._among(rows, key, partial(self.scores.split, axes, floors, part))
-            merged = [every[self._number(rows)] for every in cut]
-        cases, targets = tabulator.tabulate(finer, partial(ranked_cells, runs=merged), own), []
-        for name in names:
-            formula = partial(self._formula, name)
-            first, *second = (cases.layout.statistic(at, name, formula) for at in range(len(axes)))
-            target = between(Target(first), *second) if second else Target(first)
-            if limited:
-                usage = [cases.layout.usage(at, self._limits, limited) for at in range(len(axes))]
-                step = cases.tally.noise_of_share(getattr(self._limits, limited))
-                first, *second = (cases.layout.eased(at, formula) for at in range(len(axes)))
-                eased = between(Target(first), *second).statistic if second else first
-                target = replace(target, step=step, beside=usage, eased=eased)
-            if name == "roc_auc" and self.options.method == "delong":
-                error = delong.standard_error(tabulator.design, [axis.values for axis in finer], own)
-                target = replace(target, delong=error)
-            targets.append(replace(target, smooth=not limited))
-        return cases, targets
+        """One detector's cells and metrics, or those of two and their difference, among the split's rows."""
+        merged = [
+            None if self._keeps_every_rank else self._runs(axis, names, segment is not None)[segment or 0]
+            for axis in split.axes
+        ]
+        cases = split.tabulator.tabulate(split.axes, partial(ranked_cells, runs=merged), rows)
+        targets = {name: self._target(cases, name, contrast) for name in names}
+        if "roc_auc" in names and self.options.method == "delong":
+            error = delong.standard_error(split.tabulator.design, [axis.values for axis in split.axes], rows)
+            targets["roc_auc"] = replace(targets["roc_auc"], delong=error)
+        return cases, list(targets.values())
+
+    def _target(self, cases: Tabulated[RankLayout], name: str, contrast: bool) -> Target:
+        layout, limited, formula = cases.layout, METRICS[name].limited, partial(self._formula, name)
+        rankings, between = range(len(layout.rankings)), contrast_of if contrast else difference_of
+
+        def combined(first: Statistic, *second: Statistic) -> Target:
+            return between(Target(first), *second) if second else Target(first)
+
+        target = combined(*(layout.statistic(at, name, formula) for at in rankings))
+        if not limited:
+            return replace(target, smooth=True)
+        return replace(
+            target,
+            step=cases.tally.noise_of_share(getattr(self._limits, limited)),
+            eased=combined(*(layout.eased(at, formula) for at in rankings)).statistic,
+            beside=[layout.usage(at, self._limits, limited) for at in rankings],
+        )
 
     @cached_property
     def _keeps_every_rank(self) -> bool:
         """Whether the scores are here, and are replayed or too few to be worth cutting."""
         few = int(np.count_nonzero(self.design.gold == 1)) <= runs.MOST_LEVELS
         return self.scores.engine is None and (few or self.request.rng is not None)
-
-    def _once(self, key: tuple[Any, ...], work: Callable[[], Any]) -> Any:
-        if key not in self._known:
-            self._known[key] = work()
-        return self._known[key]
-
-    def _number(self, rows: Ints | None) -> int:
-        """That of the segment with these rows."""
-        return (
-            int(self.segment[rows[0]]) if self.segment is not None and rows is not None and len(rows) else 0
-        )
-
-    def _among(
-        self, rows: Ints | None, key: tuple[Any, ...], split: Callable[[], Split]
-    ) -> tuple[Tabulator, list[Axis], Ints | None]:
-        """The split rows, and which of them come from ``rows``."""
-        cases, axes, _ = split() if rows is None else self._once(key, split)
-        return cases, axes, cases.members[self._number(rows)] if rows is not None and len(rows) else rows
-
-    def _classes(self, part: Ints | None) -> Floats:
-        """For each part, the weight of its normal cases and of its suspicious ones."""
-        slot = (
-            (self.design.gold == 1) if part is None else 2 * part.astype(np.int32) + (self.design.gold == 1)
-        )
-        return self.design.weights.by(slot, 2 * (int(slot.max(initial=0)) // 2 + 1)).reshape(-1, 2)
-
-    def _lowest(self, axis: Axis, period: Ints) -> Floats:
-        (classes,), prevalence = self._classes(None), self.options.prevalence
-        cost = (
-            share(classes.sum() * np.array([1 - prevalence, prevalence]), classes)
-            if prevalence
-            else np.ones(2)
-        )
-        budget = (self.options.budget or 0) * self.design.runs
-        return lowest_caught(self.scores.pieces(axis, period), int(period.max(initial=0)) + 1, cost, budget)
 
     @cached_property
     def _limits(self) -> Limits:
@@ -137,16 +88,14 @@ class Ranked:
             else statistic
         )
 
-    def _runs(self, axis: Axis, names: Sequence[str], part: Ints | None) -> list[runs.Runs]:
-        """A detector's runs in each part. Those of all cases are cut once, for its metrics and every pair."""
-        known = self.request.runs if part is None and self.design is self.request.rows.design else self._known
-        if (key := (part is None, axis.name, *names)) not in known:
-            known[key] = self._cut(axis, names, part)
-        found: list[runs.Runs] = known[key]
-        return found
+    def _runs(self, axis: Axis, names: Sequence[str], by_segment: bool) -> list[runs.Runs]:
+        """A detector's runs in each part, which are cut once for its own metrics and every pair."""
+        if (key := (by_segment, axis.name, *names)) not in self._runs_cut:
+            self._runs_cut[key] = self._cut(axis, names, self.segment if by_segment else None)
+        return self._runs_cut[key]
 
     def _cut(self, axis: Axis, names: Sequence[str], part: Ints | None) -> list[runs.Runs]:
-        design, classes, limited = self.design, self._classes(part), METRICS[names[0]].limited
+        design, classes, limited = self.design, self.scores.classes(part), METRICS[names[0]].limited
         marks = [runs.EVENLY] * len(classes)
         if limited:
             cases = total_by(

@@ -11,8 +11,14 @@ from amlstats.stats.layout import Axis
 from amlstats.stats.runs import Piece
 from amlstats.stats.tabulate import Tabulator
 
-Split = tuple[Tabulator, list[Axis], Ints | slice]
-"""New rows, their scores, and a row that each came from."""
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """New rows for the same cases, their answers, and an old ``row`` that each came from."""
+
+    tabulator: Tabulator
+    axes: Sequence[Axis]
+    row: Ints | slice
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +31,13 @@ class Scores:
     tabulator: Tabulator
     engine: EngineScores | None
     columns: Mapping[str, str]
+
+    def classes(self, part: Ints | None = None) -> Floats:
+        """For each part, the weight of its normal cases and of its suspicious ones."""
+        design = self.tabulator.design
+        slot = (design.gold == 1).view(np.int8) + (0 if part is None else 2 * part.astype(np.int32))
+        parts = 1 if part is None else int(part.max(initial=0)) + 1
+        return design.weights.by(slot, 2 * parts).reshape(parts, 2)
 
     def pieces(self, axis: Axis, part: Ints | None = None) -> Iterator[tuple[int, Piece]]:
         """The labelled cases of each part: all at once, or in pieces from the best score down."""
@@ -41,23 +54,28 @@ class Scores:
     def split(
         self, axes: Sequence[Axis], floors: Sequence[Sequence[Floats]] | None, part: Ints | None = None
     ) -> Split:
-        """Rows in which no score straddles one of its part's floors; with none, rows of one score."""
+        """Rows in which no score straddles one of its part's floors; with none, rows of one score.
+
+        Rows in memory are so already. Those of a plain design are merged, which spares the tally work.
+        """
         design, segment = self.tabulator.design, self.tabulator.segment
         if self.engine is None:
             plain = not design.weighted and design.stratum is None and design.cluster is None
-            if not plain or floors is None or part is not None:
-                return self.tabulator, list(axes), slice(None)
-            runs = (
-                reached(own[0], np.asarray(axis.values, float))
-                for axis, own in zip(axes, floors, strict=True)
-            )
-            number, row = distinct(design.gold, *runs)
-            merged = replace(design.take(row), count=total_by(number, design.count).astype(np.int64))
-            return Tabulator(merged), [replace(axis, values=axis.values[row]) for axis in axes], row
+            if plain and floors is not None and part is None:
+                return self._merged(axes, [own[0] for own in floors])
+            return Split(self.tabulator, axes, slice(None))
         scores = [(self.columns[axis.name], np.asarray(axis.values, float)) for axis in axes]
         found = self.engine.split(scores, floors, part)
         finer = replace(design.take(found.row), count=found.count)
-        ranges = [
-            replace(a, least=x, values=y) for a, x, y in zip(axes, found.least, found.most, strict=True)
-        ]
-        return Tabulator(finer, None if segment is None else segment[found.row]), ranges, found.row
+        ranges = zip(axes, found.least, found.most, strict=True)
+        return Split(
+            Tabulator(finer, None if segment is None else segment[found.row]),
+            [replace(axis, least=least, values=most) for axis, least, most in ranges],
+            found.row,
+        )
+
+    def _merged(self, axes: Sequence[Axis], floors: Sequence[Floats]) -> Split:
+        design, scores = self.tabulator.design, (np.asarray(axis.values, float) for axis in axes)
+        number, row = distinct(design.gold, *map(reached, floors, scores))
+        merged = replace(design.take(row), count=total_by(number, design.count).astype(np.int64))
+        return Split(Tabulator(merged), [replace(axis, values=axis.values[row]) for axis in axes], row)
