@@ -118,6 +118,7 @@ def open_cases(
     known = sample_file.detectors(source.tables[0], source.design) if source.design else []
     if source.transactions and not names and not any(table.find(PREDICTED) for table in source.tables):
         names, known = [RULES], [Detector(RULES, RULES)]
+    _check_built_in_scores(source, listed(options.score, source.tables))
     source = with_built_in(source, names)
     table, roles = assemble(source, options, known, by=by, labelled=labelled)
     return Cases(source, given, options, table, roles, cases_view)
@@ -181,6 +182,13 @@ def _with_own_options(source: Source, asked: LoadOptions) -> LoadOptions:
         own.pop("weight", None)
     normal = own.get("normal_label", {}) | asked.normal_label
     return LoadOptions.parse(own | asked.given() | {"normal_label": normal or None})
+
+
+def _check_built_in_scores(source: Source, scores: Sequence[str]) -> None:
+    """Refuse a built-in detector's verdicts as scores: their 0 and 1 would pass for some."""
+    for name in scores if source.transactions else ():
+        if name in rules.BUILT_IN and not any(table.find(name) for table in source.tables):
+            raise InputError(f"{name!r} holds that detector's verdicts. Set score to '{name}_score'.")
 
 
 def with_built_in(source: Source, names: Sequence[str]) -> Source:

@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+import amlstats as aml
 from amlstats.datasets.golden import generate
 from amlstats.datasets.schema import SCHEMA
 from amlstats.detectors import rules
@@ -125,3 +126,10 @@ def test_the_baselines():
         "velocity": [1, 1, 0],
         "velocity_score": [6000, 6000, 0],
     }
+
+
+def test_a_built_in_verdict_is_not_taken_for_its_score():
+    with pytest.raises(InputError, match="Set score to 'velocity_score'"):
+        aml.load_cases(dataset="golden", score="velocity", threshold=5000)
+    cases = aml.load_cases(dataset="golden", score="velocity_score", threshold=5000)
+    assert aml.binary_eval(cases).tp == aml.binary_eval(dataset="golden", predicted="velocity").tp > 0
