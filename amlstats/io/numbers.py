@@ -1,6 +1,6 @@
 """Numbers that were saved as text, with decimal points or decimal commas."""
 
-from amlstats.errors import InputError, plural
+from amlstats.errors import InputError
 from amlstats.io.engine import Relation, quote
 
 _GROUPED = r"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+"
@@ -43,11 +43,9 @@ def number_sql(
     value = f"TRY_CAST(replace({digits}, '%', 'e-2') AS DOUBLE)"
     number = f"CASE WHEN {comma if only_comma else point} THEN {value} END"
     count, example = _unreadable(relation, name, number)
-    if count:
-        raise InputError(
-            f"Column {column!r} must hold finite numbers, but has {plural(count, 'other value')}, "
-            f"such as {repr(example[:80]) if example else 'a blank or NaN'}."
-        )
+    if count:  # It is of distinct rows, and not of cases, so the message leaves it out.
+        found = repr(example[:80]) if example else "a blank or NaN"
+        raise InputError(f"Column {column!r} must hold finite numbers only, but has {found}.")
     return number
 
 

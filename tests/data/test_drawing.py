@@ -96,3 +96,9 @@ def test_a_sample_that_could_not_be_graded_is_refused(option, value, message):
 def test_one_column_may_be_both_verdict_and_score():
     rows = month(500).assign(old=lambda rows: (rows.old > 1) * 1)
     assert ids("plan_review", rows, predicted="old", score="old") == ids("plan_review", rows, predicted="old")
+
+
+def test_a_refusal_of_scores_does_not_count_distinct_words_as_cases():
+    month = {"score": [0.1, 0.9, "high"] * 30}
+    with pytest.raises(aml.InputError, match="finite numbers only, but has 'high'"):
+        aml.sample_below_line(month, score="score", threshold=0.5, size=5)
