@@ -104,9 +104,10 @@ class Engine:
         """The rows of a query, or None if the file that it scans is malformed."""
         import duckdb
 
+        malformed = duckdb.InvalidInputException, duckdb.IOException, duckdb.NotImplementedException
         try:
             return self.connection.sql(sql).fetchall()
-        except (duckdb.InvalidInputException, duckdb.IOException, duckdb.NotImplementedException):
+        except (*malformed, UnicodeDecodeError):  # DuckDB 1.4 can cut a letter in two as it quotes a row.
             return None
 
     def keep(self, relation: Relation) -> Relation:

@@ -281,3 +281,9 @@ def test_one_name_in_two_unicode_forms_is_one_segment():
     assert aml.binary_eval({"label": [1] * 4, "predicted": [1] * 4, "r": regions}, by="r").groups == [
         "Zürich"
     ]
+
+
+def test_a_long_file_in_big_endian_utf_16(tmp_path):
+    rows = "".join(f"c{at},{at % 2},1,a note about Müller and case {at}\n" for at in range(8000))
+    (path := tmp_path / "a.csv").write_text(f"\ufeffid,label,predicted,note\n{rows}", "utf-16-be")
+    assert aml.binary_eval(path).tp == 4000
