@@ -292,3 +292,8 @@ def test_the_forecast_of_a_ratio_errs_on_the_wide_side(scored):
     month = scores if scored else verdicts
     sheet, margins = found_margins(month, chance, draws, 25, size=400, assume_precision=precision, **options)
     assert 1 < sheet.expected.margin / np.median(margins) < 1.5
+
+
+def test_a_sheet_of_ids_alone_says_so():
+    sheet = aml.plan_review({"predicted": [1, 0] * 50}, size=10)
+    assert "sees only the column 'id'" in " ".join(str(sheet).split())

@@ -106,9 +106,12 @@ def view(sheet: "ReviewSheet") -> View:
             "Those are all the cases that bear on this goal, so further labels would add nothing."
         )
     strata = [[flagged_by(s), scores(s), f"{s.cases:,}", f"{s.labels:,}"] for s in sheet.strata]
+    shown = [repr(name) for name in sheet.rows.columns[:-2]]
     notes = [
-        f"The reviewer sees the columns {series([repr(name) for name in sheet.rows.columns[:-2]], 30)}, "
-        "and fills in 'label'. Make sure that none of them tells how a detector answered.",
+        f"The reviewer sees the columns {series(shown, 30)}, and fills in 'label'. Make sure that none of "
+        "them tells how a detector answered."
+        if len(shown) > 1
+        else "The reviewer sees only the column 'id', and fills in 'label'.",
         "Work down the sheet in the order of 'review_order': it may then stop at any row. The margins are a "
         "forecast; the read-out's intervals do not rest on it.",
     ]
