@@ -22,7 +22,6 @@ dependencies:
   - papermill>=2.6
   - pyarrow>=15
   - pydantic>=2.8
-  - python-duckdb>=1.4.4
   - pyyaml>=6
   - scipy>=1.11.1
   - tqdm>=4.66
@@ -37,6 +36,7 @@ dependencies:
   - scikit-learn
   - pip
   - pip:
-      - chardet>=7.8 # These two are older on conda-forge.
+      - chardet>=7.8 # These three are older on conda-forge.
+      - duckdb>=2.0.0
       - python-calamine>=0.12
       - -e .

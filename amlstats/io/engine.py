@@ -104,10 +104,9 @@ class Engine:
         """The rows of a query, or None if the file that it scans is malformed."""
         import duckdb
 
-        malformed = duckdb.InvalidInputException, duckdb.IOException, duckdb.NotImplementedException
         try:
             return self.connection.sql(sql).fetchall()
-        except (*malformed, UnicodeDecodeError):  # DuckDB 1.4 can cut a letter in two as it quotes a row.
+        except (duckdb.InvalidInputException, duckdb.IOException, duckdb.NotImplementedException):
             return None
 
     def keep(self, relation: Relation) -> Relation:
@@ -123,9 +122,8 @@ class Engine:
         return name
 
     def union(self, queries: Sequence[str]) -> Relation:
-        """The rows of each query in turn. DuckDB 1.4 refuses a longer union, and reorders a nested one."""
-        batches = (") UNION ALL (".join(queries[at : at + 500]) for at in range(0, len(queries), 500))
-        return self.connection.sql(" UNION ALL ".join(f"(({batch}))" for batch in batches))
+        """The rows of each query in turn."""
+        return self.connection.sql(" UNION ALL ".join(f"({sql})" for sql in queries))
 
     def store(self, names: Sequence[str], rows: Iterable[Sequence[str]]) -> Relation:
         """Equally long rows of text, with empty text as null. They lie in a file that has no name."""

@@ -57,7 +57,8 @@ def read_params(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
         values = yaml.safe_load(content)
     except OSError as error:
         raise InputError(f"The params file {str(path)!r} cannot be read: {error.strerror}.") from None
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError, RecursionError) as error:
+        # PyYAML raises Python's own errors for a value that does not fit its tag.
         said = _TOO_DEEP if isinstance(error, RecursionError) else str(error)
         cause = " ".join(said.replace('in "<byte string>", ', "at ").split())
         raise InputError(f"{str(path)!r} is not a valid params file. {cause}") from None

@@ -287,3 +287,9 @@ def test_a_long_file_in_big_endian_utf_16(tmp_path):
     rows = "".join(f"c{at},{at % 2},1,a note about Müller and case {at}\n" for at in range(8000))
     (path := tmp_path / "a.csv").write_text(f"\ufeffid,label,predicted,note\n{rows}", "utf-16-be")
     assert aml.binary_eval(path).tp == 4000
+
+
+@pytest.mark.usefixtures("either_way")
+def test_a_row_that_is_shifted_into_an_empty_last_field_is_refused(write):
+    with pytest.raises(aml.InputError, match="line 42"):
+        aml.binary_eval(write("name,label,predicted,note\n" + "Smith,1,1,\n" * 40 + "Flat 2,1,0,0,\n"))

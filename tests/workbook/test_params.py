@@ -105,6 +105,7 @@ def test_values_that_yaml_reads_harmlessly_are_accepted():
         pytest.param("note: " + "a" * 1_000_000, "over 1,000,000 bytes", id="large"),
         pytest.param(ALIASES, "over 100,000 values", id="aliases"),
         ("anything: &a [*a]", "not a valid params file"),
+        ("note: !!timestamp x", "not a valid params file"),
         ("- seed", "key: value"),
         ("seed: [1", "not a valid params file.*line 1"),
         ("notebook: studdy", "no notebook 'studdy'.*Did you mean 'study'"),

@@ -31,7 +31,7 @@ def strata(canvas: Canvas, rows: Sequence["Stratum"]) -> Figure:
 
 def catches(canvas: Canvas, rows: Sequence[Catches]) -> Figure:
     lines = {
-        (f"{row.a} against", row.b): Line(row.extra, row.low, row.high, str(findings.extra_cell(row)))
+        ("", f"{row.a} against {row.b}"): Line(row.extra, row.low, row.high, str(findings.extra_cell(row)))
         for row in rows
     }
     strip = Strip("Extra suspicious cases caught", lines, CASES)

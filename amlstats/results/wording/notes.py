@@ -5,7 +5,7 @@ from amlstats.results.wording.metrics import WORDS
 
 NOTES = {
     "undefined": "undefined: {undefined}",
-    "empty stratum": "undefined: some stratum, such as the non-alerts, has no labelled and answered case",
+    "empty stratum": "undefined: one group of the cases, such as the non-alerts, has none that was graded",
     "one class": "undefined: a prevalence needs both suspicious and normal cases",
     "unknown alerts": "undefined: the true alerts are not all known",
     "too wide": "too few cases for this metric",
