@@ -16,7 +16,6 @@ dependencies:
   - lazy-loader>=0.4
   - matplotlib-base>=3.9
   - mistune>=3
-  - narwhals>=2.10
   - nbformat>=5.10
   - pandas>=2.2
   - papermill>=2.6
@@ -36,7 +35,8 @@ dependencies:
   - scikit-learn
   - pip
   - pip:
-      - chardet>=7.8 # These three are older on conda-forge.
+      - chardet>=7.8 # These four are older on conda-forge.
       - duckdb>=2.0.0
+      - narwhals>=2.28
       - python-calamine>=0.12
       - -e .

@@ -24,7 +24,9 @@ def strata(canvas: Canvas, rows: Sequence["Stratum"]) -> Figure:
         name = review.flagged_by(row).removeprefix("flagged by ") + f", band {row.band}" * (row.bands > 1)
         lines["", name] = Line(share := row.labels / row.cases, 0, share, f"{row.labels:,} of {row.cases:,}")
     strip = Strip("Share reviewed", lines, Scale())
-    caption = "Cases by who flags them. Band 1 has the highest scores."
+    caption = "Cases by who flags them." + " Band 1 has the highest scores." * any(
+        row.bands > 1 for row in rows
+    )
     caption += f" These are the first {MOST_STRATA} strata of {len(rows)}." * (len(rows) > MOST_STRATA)
     return canvas.draw("Where the labels go", strip.alt(), [listed(strip)], caption)
 
