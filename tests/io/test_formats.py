@@ -122,7 +122,7 @@ def test_npz_is_never_unpickled(write, tmp_path):
     ("name", "content", "message"),
     [
         ("a.json", "[" * 100_000, "levels"),
-        ("a.jsonl", '{"label": 1, "x": ' + "[" * 5000 + "]" * 5000 + "}", "levels"),
+        ("a.jsonl", '{"label": 1, "x": ' + "[" * 500_000 + "]" * 500_000 + "}", "levels"),
         ("a.json", '[{"label": 1, "predicted": ' + "9" * 5000 + "}]", "300 digits"),
         ("a.csv.gz", "label,predicted\n1," + "1" * 3000, "Line 2 .* limit of 2,000 characters"),
         ("a.jsonl.gz", '{"label": 1}\n' + "\n" * 3000, "limit of 2,000 empty lines"),

@@ -137,8 +137,9 @@ def test_a_review_s_strata_bands_and_catches_stand_at_their_own_names():
     assert shares[0][0] == f"{own.bands[0].start} and up"
     assert moves == [(str(m.threshold), m.low, m.high, m.catches) for b in own.bands if (m := b.move)]
     board = QUESTIONS["catches"]()
-    ((second, *drawn),) = read_off(board.plot_catches().axes[0])
-    pair = board.extra_catches(*{*NAMES} - {second}, second)
+    ((name, *drawn),) = read_off(board.plot_catches().axes[0])
+    (pair,) = board.catches
+    assert name == f"{pair.a} against {pair.b}"
     assert drawn == [pair.low, pair.high, pair.extra]
     for figure in [*result.pictures(), *board.pictures(), own.plot_bands()]:
         assert_legible(figure)

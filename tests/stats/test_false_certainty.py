@@ -72,7 +72,7 @@ def test_a_stratum_with_no_answer_leaves_the_population_unknown():
         population={"light": 100, "heavy": 100_000},
         unanswered="drop",
     )
-    assert all(math.isnan(row.estimate) and "stratum" in row.note for row in result.metrics)
+    assert all(math.isnan(row.estimate) and "none that was graded" in row.note for row in result.metrics)
 
 
 @pytest.mark.parametrize(("normal", "precision"), [(50, 300 / (300 + 3000)), (0, math.nan)])
