@@ -1,6 +1,6 @@
 """Array types, and numbering the distinct rows of integer columns."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +13,9 @@ Bools = NDArray[np.bool_]
 
 Statistic = Callable[[Floats], Floats]
 """From totals, a row for each cell and a column for each replicate, to a value for each replicate."""
+
+CHUNK = 1 << 17
+"""Rows that are worked on at a time, where NumPy would otherwise widen a long array in fresh memory."""
 
 
 def _keys(columns: Sequence[Ints]) -> tuple[Ints, int]:
@@ -78,7 +81,18 @@ def members(number: Ints, length: int = 0) -> list[Ints]:
 
 
 def total_by(number: Ints, values: Floats | Ints, length: int = 0) -> Floats:
+    if (
+        len(number) > CHUNK
+        and values.dtype.kind == "i"
+        and (size := max(length, int(number.max()) + 1)) < CHUNK
+    ):
+        # Sums of whole numbers are the same in any order.
+        return sum((np.bincount(number[own], values[own], size) for own in _chunks(number)), np.zeros(size))
     return np.bincount(number, values, length).astype(np.float64, copy=False)
+
+
+def _chunks(values: Floats | Ints) -> Iterator[slice]:
+    return (slice(start, start + CHUNK) for start in range(0, len(values), CHUNK))
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,14 +137,15 @@ def bands(values: Floats, per_doubling: int) -> Ints:
 
 def reached(floors: Floats, values: Floats) -> Ints:
     """How many of some rising floors each value reaches. For many values, most are read from a table."""
-    if len(values) < 50_000 or len(floors) > 16_000:
+    if len(values) < 50_000 or len(floors) > np.iinfo(np.int16).max // 2:
         return floors.searchsorted(values, "right")
     # The leading bits of a float are its sign and then its size, so they sort the numbers from 0 outward.
     size = 1 << 19
     own = (np.where(floors < 0, -1, 1) * (_leading_bits(np.abs(floors)) + 0.5) + size).astype(int)
     table = np.arange(len(floors) + 1, dtype=np.int16).repeat(np.diff(own, prepend=0, append=2 * size))
     table[[*own, size - 1, size]] = -1
-    found: Ints = np.append(table[size:], table[size - 1 :: -1]).take(_leading_bits(values))
+    table = np.append(table[size:], table[size - 1 :: -1])
+    found: Ints = np.concatenate([table.take(_leading_bits(values[own])) for own in _chunks(values)])
     close = np.flatnonzero(found < 0)
     found[close] = floors.searchsorted(values[close], "right")
     return found

@@ -31,8 +31,9 @@ class Budget:
                 self._thresholds[axis.name] = self._lowest_caught(axis)
         thresholds = [self._thresholds[axis.name] for axis in axes]
         split = self.scores.split(axes, [list(own[:, None]) for own in thresholds], self.period)
+        period = self.period if split.row is None else self.period[split.row]
         verdicts = [
-            Axis(f"{axis.name} within the budget", (axis.values >= own[self.period[split.row]]).view(np.int8))
+            Axis(f"{axis.name} within the budget", (axis.values >= own[period]).view(np.int8))
             for axis, own in zip(split.axes, thresholds, strict=True)
         ]
         return replace(split, axes=verdicts)

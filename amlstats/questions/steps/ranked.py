@@ -30,7 +30,7 @@ class Ranked:
     def split(self, axes: Sequence[Axis], names: Sequence[str], *, by_segment: bool) -> Split:
         """The cases in rows that each lie in one run of every ranking."""
         if self._keeps_every_rank:
-            return Split(self.scores.tabulator, axes, slice(None))
+            return Split(self.scores.tabulator, axes)
         floors = [[own.floors for own in self._runs(axis, names, by_segment)] for axis in axes]
         part = self.segment if by_segment else None
         return self.scores.split(axes, None if self.options.method == "delong" else floors, part)

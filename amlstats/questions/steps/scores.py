@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from amlstats.data.engine_scores import EngineScores
-from amlstats.stats.arrays import Floats, Ints, distinct, members, reached, total_by
+from amlstats.stats.arrays import Floats, Ints, members, reached, total_by
 from amlstats.stats.layout import Axis
 from amlstats.stats.runs import Piece
 from amlstats.stats.tabulate import Tabulator
@@ -14,11 +14,11 @@ from amlstats.stats.tabulate import Tabulator
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """New rows for the same cases, their answers, and an old ``row`` that each came from."""
+    """New rows for the same cases, their answers, and the old ``row`` of each, if it is a part of one."""
 
     tabulator: Tabulator
     axes: Sequence[Axis]
-    row: Ints | slice
+    row: Ints | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +63,7 @@ class Scores:
             plain = not design.weighted and design.stratum is None and design.cluster is None
             if plain and floors is not None and part is None:
                 return self._merged(axes, [own[0] for own in floors])
-            return Split(self.tabulator, axes, slice(None))
+            return Split(self.tabulator, axes)
         scores = [(self.columns[axis.name], np.asarray(axis.values, float)) for axis in axes]
         found = self.engine.split(scores, floors, part)
         finer = replace(design.take(found.row), count=found.count)
@@ -75,7 +75,14 @@ class Scores:
         )
 
     def _merged(self, axes: Sequence[Axis], floors: Sequence[Floats]) -> Split:
-        design, scores = self.tabulator.design, (np.asarray(axis.values, float) for axis in axes)
-        number, row = distinct(design.gold, *map(reached, floors, scores))
-        merged = replace(design.take(row), count=total_by(number, design.count).astype(np.int64))
-        return Split(Tabulator(merged), [replace(axis, values=axis.values[row]) for axis in axes], row)
+        """A row for each gold class and combination of runs, with each run's floor for its score."""
+        design, shape = self.tabulator.design, (2, *(len(own) + 1 for own in floors))
+        key = design.gold.astype(np.int32)
+        for axis, own in zip(axes, floors, strict=True):
+            key *= len(own) + 1
+            key += reached(own, np.asarray(axis.values, float))
+        count = total_by(key, design.count).astype(np.int64)
+        gold, *runs = np.unravel_index(np.flatnonzero(count), shape)
+        merged = replace(design, gold=gold.astype(np.int8), count=count[count > 0])
+        lowest = (np.append(-np.inf, own)[run] for own, run in zip(floors, runs, strict=True))
+        return Split(Tabulator(merged), [replace(a, values=x) for a, x in zip(axes, lowest, strict=True)])
