@@ -87,7 +87,7 @@ def total_by(number: Ints, values: Floats | Ints, length: int = 0) -> Floats:
         and (size := max(length, int(number.max()) + 1)) < CHUNK
     ):
         # Sums of whole numbers are the same in any order.
-        return sum((np.bincount(number[own], values[own], size) for own in _chunks(number)), np.zeros(size))
+        return sum((total_by(number[own], values[own], size) for own in _chunks(number)), np.zeros(size))
     return np.bincount(number, values, length).astype(np.float64, copy=False)
 
 

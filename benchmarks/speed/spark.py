@@ -50,7 +50,9 @@ def _drive(name: str, rows: int) -> None:
 
 
 def _measured(name: str, rows: int) -> list[float]:
-    command = [sys.executable, "-m", __name__, name, str(rows)]
+    # A child starts with its parent's peak memory, so a small process stands in between.
+    between = [sys.executable, "-c", "import subprocess, sys; sys.exit(subprocess.call(sys.argv[1:]))"]
+    command = [*between, sys.executable, "-m", __name__, name, str(rows)]
     return list(map(float, subprocess.run(command, capture_output=True, check=True).stdout.split()[-2:]))
 
 
