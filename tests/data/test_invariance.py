@@ -85,6 +85,14 @@ def test_another_detector_does_not_change_an_interval(seed, design):
     assert alone == beside
 
 
+@pytest.mark.parametrize("design", [{"unit": "customer,region"}, {"weight": "w"}, {"cluster": "customer"}])
+def test_row_order_changes_no_digit_of_the_money(design):
+    rows, design = make(0, 1500), design | {"amount": "usd", "by": "region", "metrics": "value_recall"}
+    rows["usd"] = np.random.default_rng(0).lognormal(5, 1, len(rows)).round(2)
+    expected = figures(rows, design)
+    assert all(figures(rows.sample(frac=1, random_state=seed), design) == expected for seed in range(4))
+
+
 def test_data_with_no_file_is_hashed_by_its_content():
     rows = make(0)
     first, shuffled, other = (

@@ -17,9 +17,8 @@ from amlstats.questions.steps.budget import Budget
 from amlstats.questions.steps.ranked import Ranked
 from amlstats.questions.steps.request import Request
 from amlstats.questions.steps.scores import Scores, Split
-from amlstats.stats.arrays import Bools, Ints, Weights, distinct, members
+from amlstats.stats.arrays import Bools, Floats, Ints, Weights, distinct, members, share
 from amlstats.stats.design import ALONE, Design
-from amlstats.stats.guard import size_biased
 from amlstats.stats.inference import Inference, Target
 from amlstats.stats.layout import Axis, Layout, paired_cells, verdict_cells
 from amlstats.stats.metrics import METRICS
@@ -186,9 +185,9 @@ class Graded:
     def amounts(self) -> Axis:
         """Each row's amount. A missed case is as large as the one that holds a random suspicious dollar."""
         assert self.request.rows.amount is not None
-        amount, design = self.request.rows.amount[self.kept], self.design
-        typical = size_biased(amount, design.count * design.stands_for * (design.gold == 1)) or 1
-        return Axis("(amount)", np.where(design.gold == 1, amount, 0), typical, typical)
+        amount = np.where(self.design.gold == 1, self.request.rows.amount[self.kept], 0)
+        typical = _typical_amount(amount, self.design.weights) or 1
+        return Axis("(amount)", amount, typical, typical)
 
     def _amounts_among(self, rows: Ints | None) -> Axis:
         """A segment's missed case is like its own, once it has enough suspicious cases to show that."""
@@ -196,13 +195,19 @@ class Graded:
         if rows is None:
             return overall
         suspicious = design.count[rows] * (design.gold[rows] == 1)
-        typical = size_biased(np.asarray(overall.values[rows], float), suspicious * design.stands_for[rows])
+        typical = _typical_amount(np.asarray(overall.values[rows], float), design.weights.take(rows))
         if suspicious.sum() < THIN_STRATUM or not typical:
             typical = max(typical, overall.low)
         return replace(overall, low=typical, high=typical)
 
     def target(self, name: str) -> Target:
         return of_counts(METRICS[name], self.request.options.prevalence)
+
+
+def _typical_amount(amount: Floats, weights: Weights) -> float:
+    """The size-biased mean, from totals whose last digit does not depend on the order of the rows."""
+    money, together = weights.times(amount), np.zeros(len(amount), np.int8)
+    return float(share(money.times(amount).by(together, 1), money.by(together, 1))[0])
 
 
 def _family(name: str) -> tuple[bool, bool, bool, str]:
