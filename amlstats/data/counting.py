@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from amlstats.data.ids import all_differ, hash_sql
-from amlstats.data.months import Month, coarsened, local, months
+from amlstats.data.months import Month, coarsened, in_microseconds, local, months
 from amlstats.errors import InputError
 from amlstats.io.numbers import number_sql
 from amlstats.io.table import HIDDEN, Table, aliases, pick
@@ -158,6 +158,7 @@ def _fetch(
     column |= {_HASHES: id} if id else {}
     picked, alias = aliases(dict.fromkeys(column.values())), {key: f"k{n}" for n, key in enumerate(column)}
     lazy = pick(table.in_order() if each else table.data, picked)
+    lazy = in_microseconds(lazy, [picked[key.column] for key in keys if isinstance(key, Month)])
     kinds, values = lazy.collect_schema(), {}
     for key, name in column.items():
         value = nw.col(picked[name])

@@ -1,7 +1,7 @@
 """The month of a date, however the date is stored or spelled."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -35,7 +35,7 @@ def time_zone(table: Table, column: str) -> str | None:
     if isinstance(table.data, pd.DataFrame):
         zone = getattr(table.data[column].dtype, "pyarrow_dtype", table.data[column].dtype)
         return str(zone.tz) if getattr(zone, "tz", None) else None  # type: ignore[union-attr]
-    kind = pick(table.data, {column: "times"}).collect_schema()["times"]
+    kind = in_microseconds(pick(table.data, {column: "times"}), ["times"]).collect_schema()["times"]
     if not (isinstance(kind, nw.Datetime) and kind.time_zone):
         return None
     if table.files:  # DuckDB drops the zone that a Parquet file states.
@@ -44,6 +44,18 @@ def time_zone(table: Table, column: str) -> str | None:
         stated = read_schema(table.files[0].path)
         return str(stated.field(column).type.tz) if column in stated.names else kind.time_zone
     return kind.time_zone
+
+
+def in_microseconds(rows: nw.LazyFrame[Any], columns: Collection[str]) -> nw.LazyFrame[Any]:
+    """The rows, with these columns in a type that narwhals knows, if they hold DuckDB's zoned nanoseconds."""
+    if not columns or not rows.implementation.is_duckdb():
+        return rows
+    native = rows.to_native()
+    kinds = dict(zip(native.columns, map(str, native.types), strict=True))
+    for name in (name for name in columns if kinds[name] == "TIMESTAMPTZ_NS"):
+        native = native.project(f"* REPLACE ({name}::TIMESTAMPTZ AS {name})")
+    found: nw.LazyFrame[Any] = nw.from_native(native)
+    return found
 
 
 def coarsened(dates: nw.Expr, kind: nw.dtypes.DType) -> nw.Expr:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from amlstats.data.counting import COUNT, Key
-from amlstats.data.months import Month, coarsened
+from amlstats.data.months import Month, coarsened, in_microseconds
 from amlstats.data.roles import Roles
 from amlstats.errors import InputError
 from amlstats.io.engine import reading
@@ -49,8 +49,9 @@ def working_rows(table: Table, keys: Sequence[Key]) -> tuple[Frame, dict[str, st
     assert not isinstance(table.data, pd.DataFrame)
     columns = dict.fromkeys(key.column if isinstance(key, Month) else key for key in keys)
     alias = {name: f"c{place}" for place, name in enumerate(columns)}
-    rows = pick(table.data, alias)
-    for name in (alias[column] for column in columns if column not in keys):
+    dates = [alias[column] for column in columns if column not in keys]
+    rows = in_microseconds(pick(table.data, alias), dates)
+    for name in dates:
         rows = rows.with_columns(coarsened(nw.col(name), rows.collect_schema()[name]).alias(name))
     return rows, alias
 

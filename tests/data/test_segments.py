@@ -53,9 +53,10 @@ def test_every_engine_reads_the_same_months(dates, engine):
 
 
 @pytest.mark.parametrize("zone", ["UTC", "America/New_York", "Pacific/Kiritimati", "+05:45"])
-def test_zoned_times_are_cut_in_their_own_zone_which_is_named(zone, tmp_path, monkeypatch):
+@pytest.mark.parametrize("unit", ["us", "ns"])
+def test_zoned_times_are_cut_in_their_own_zone_which_is_named(zone, unit, tmp_path, monkeypatch):
     monkeypatch.setenv("TZ", "Asia/Tokyo")
-    times = pd.date_range("2026-01-20", "2026-04-05", freq="47min", tz=zone)
+    times = pd.date_range("2026-01-20", "2026-04-05", freq="47min", tz=zone, unit=unit)
     rows = pd.DataFrame({"id": range(len(times)), "label": 1, "predicted": 1, "booked": times})
     rows.to_parquet(tmp_path / "a.parquet")
     halves = [rows[["id", "label"]], rows.drop(columns="label")]
