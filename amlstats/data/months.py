@@ -47,13 +47,18 @@ def time_zone(table: Table, column: str) -> str | None:
 
 
 def in_microseconds(rows: nw.LazyFrame[Any], columns: Collection[str]) -> nw.LazyFrame[Any]:
-    """The rows, with these columns in a type that narwhals knows, if they hold DuckDB's zoned nanoseconds."""
+    """The rows, with any nanoseconds cut off these columns.
+
+    DuckDB would round a month's last instant into the next, and narwhals does not know its zoned nanoseconds.
+    """
     if not columns or not rows.implementation.is_duckdb():
         return rows
     native = rows.to_native()
     kinds = dict(zip(native.columns, map(str, native.types), strict=True))
-    for name in (name for name in columns if kinds[name] == "TIMESTAMPTZ_NS"):
-        native = native.project(f"* REPLACE ({name}::TIMESTAMPTZ AS {name})")
+    for name in (name for name in columns if kinds[name].endswith("_NS")):
+        rounded = f"{name}::{kinds[name].removesuffix('_NS')}"
+        cut = f"{rounded} - to_microseconds(({rounded}::{kinds[name]} > {name})::INT)"
+        native = native.project(f"* REPLACE ({cut} AS {name})")
     found: nw.LazyFrame[Any] = nw.from_native(native)
     return found
 

@@ -66,6 +66,13 @@ def test_zoned_times_are_cut_in_their_own_zone_which_is_named(zone, unit, tmp_pa
         assert result.provenance["time_zone"].endswith(zone)
 
 
+@pytest.mark.parametrize("zone", [None, "America/New_York"])
+def test_the_last_nanosecond_of_a_month_stays_in_it(zone, tmp_path):
+    times = pd.to_datetime(["2026-01-31 23:59:59.999999999"]).tz_localize(zone)
+    pd.DataFrame({"label": 1, "predicted": 1, "booked": times}).to_parquet(tmp_path / "a.parquet")
+    assert sizes(aml.binary_eval(tmp_path / "a.parquet", by="booked:month")) == {"2026-01": 1}
+
+
 def test_only_reaches_into_a_record_as_by_does():
     cases = [{"label": 1, "predicted": flag, "case": {"region": name}} for flag, name in enumerate("sn")]
     result = aml.binary_eval(cases, only="case.region=n")
