@@ -129,10 +129,8 @@ class EngineScores:
 def _with_run(rows: Select, score: str, floors: Sequence[Floats]) -> tuple[Select, str]:
     """The rows, and their column that numbers a score's run, by a binary search among their part's floors."""
     step = 1 << max(1, *map(len, floors)).bit_length()
-    padded, run = (
-        np.array([np.pad(own, (0, step - len(own)), constant_values=np.inf) for own in floors]),
-        "part",
-    )
+    padded = np.array([np.pad(own, (0, step - len(own)), constant_values=np.inf) for own in floors])
+    run = "part"
     while step := step // 2:
         middle = rows.element(padded[:, step - 1 :: 2 * step].ravel(), run)
         halved, run = f"2 * {run} + CAST({score} >= {middle} AS INT)", f"{score}_run{step}"

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 import narwhals as nw
 import numpy as np
 import pandas as pd
 
 from amlstats.errors import InputError, plural, some
+from amlstats.io.sql import Frame
 from amlstats.io.table import HIDDEN, Table, aliases, collect, pick
 from amlstats.io.text import text_of
 from amlstats.stats.arrays import Ints
@@ -18,7 +18,6 @@ NO_COLUMN = "none"
 """Says that no column plays a part, though one is named as if it did."""
 _WORTH_AN_ENGINE = 500_000
 """Fewer ids than this are checked in pandas before DuckDB would have started."""
-Frame = nw.LazyFrame[Any]
 
 
 def keyed(frame: Frame, names: Mapping[str, str], id: str) -> Frame:

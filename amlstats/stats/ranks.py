@@ -34,10 +34,11 @@ class RankLayout(Layout):
 
     def statistic(self, at: int, name: str, formula: Formula) -> Statistic:
         """A statistic of one ranking, shifted so that merged ranks change nothing in its estimate."""
-        merged, runs = self._of_ranking(at, formula(self.rankings[at])), self.runs[at]
+        own, runs = formula(self.rankings[at]), self.runs[at]
+        merged = self._of_ranking(at, own)
         if not runs or not runs.estimates:
             return merged
-        shift = runs.estimates[name] - float(formula(self.rankings[at])(self.observed[at])[0])
+        shift = runs.estimates[name] - float(own(self.observed[at])[0])
         return lambda totals: merged(totals) + shift
 
     def eased(self, at: int, formula: Formula) -> Statistic:
